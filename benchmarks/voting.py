@@ -72,7 +72,7 @@ def grown_study() -> Study:
             participant = enrol(study, new_token(), Participant.Source.LINK, then + timedelta(minutes=number))
             begin_trials(participant, then)
         Trial.objects.update(shown=then, answered=then, answers=["tie"])
-        Participant.objects.update(done=TRIALS, holding=False, finished=then, stage=Participant.Stage.DONE)
+        Participant.objects.update(done=TRIALS, answered=TRIALS, holding=False, finished=then, stage="done")
     print(f"{stored():,} votes stored. A clip has {len(read_stored(video)) / 1000:.0f} kB.", flush=True)
     return study
 

@@ -14,13 +14,19 @@ LONGER_SIDE = 176
 GAP = 4
 
 
+def spread_frames(process: Process, painting: Image.Image, count: int, longer_side: int) -> list[Image.Image]:
+    """A short process repeats frames, so that strips line up by progress."""
+    samples = read_samples(process, painting, canvas_size(painting.size, longer_side), most=count)
+    return [samples[index] for index in spread(count, len(samples))]
+
+
 def filmstrip(process: Process, painting: Image.Image) -> bytes:
-    """A JPEG. A short process repeats frames, so that strips line up by progress."""
-    width, height = canvas_size(painting.size, LONGER_SIDE)
-    samples = read_samples(process, painting, (width, height), most=FRAMES)
+    """A JPEG."""
+    frames = spread_frames(process, painting, FRAMES, LONGER_SIDE)
+    width, height = frames[0].size
     strip = Image.new("RGB", (FRAMES * (width + GAP) + GAP, height + 2 * GAP), "#c8c8c8")
-    for place, index in enumerate(spread(FRAMES, len(samples))):
-        strip.paste(samples[index], (GAP + place * (width + GAP), GAP))
+    for place, frame in enumerate(frames):
+        strip.paste(frame, (GAP + place * (width + GAP), GAP))
     jpeg = io.BytesIO()
     strip.save(jpeg, "JPEG", quality=82)
     return jpeg.getvalue()

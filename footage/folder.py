@@ -28,15 +28,20 @@ CLUTTER_SUFFIXES = {".json", ".txt", ".md", ".csv", ".log", ".yaml", ".yml", ".d
 
 def open_dataset(folder: Path | str) -> Dataset:
     """List a dataset, decoding as little as it can. A plain folder of images is a dataset of paintings alone."""
-    reader = _Reader(Path(folder))
+    reader = _Reader(Path(folder), {})
     if reader.problems.messages:  # it can't be used, so it may as well say all that is wrong
         reader.check(most=2)
     return reader.dataset
 
 
-def check_dataset(folder: Path | str, progress: Progress = silent) -> Dataset:
-    """As `open_dataset`, but decoding every frame that scoring would use."""
-    reader = _Reader(Path(folder))
+def check_dataset(
+    folder: Path | str, progress: Progress = silent, known: Mapping[str, Painting] | None = None
+) -> Dataset:
+    """As `open_dataset`, but decoding every frame that scoring would use.
+
+    The folder may add to paintings that are `known` from elsewhere. The result has those that it adds to.
+    """
+    reader = _Reader(Path(folder), known or {})
     reader.check(MOST_SAMPLES, progress)
     return reader.dataset
 
@@ -48,14 +53,14 @@ def child(folder: Path, name: str) -> Path:
 
 
 class _Reader:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, known: Mapping[str, Painting]) -> None:
         if not root.is_dir():
             raise PaintjuryError(
                 f"{root}: is not a folder. Give the folder that holds paintings/, truth/ and methods/."
             )
         self.problems = Problems()
         self.notes: list[str] = []
-        paintings, methods = self.paintings(root), {}
+        paintings, methods = self.paintings(root, known), {}
         for entry in _entries(child(root, "methods")):
             if not entry.is_dir():
                 self.pass_over(entry, "each method's processes go in a folder of their own")
@@ -71,6 +76,8 @@ class _Reader:
                 if not child(root, meant).exists() and entry.is_dir() != meant.endswith(".csv"):
                     self.notes.append(f"Passed over {entry.name}. If it is meant to be read, name it {meant}.")
         name = _normal(Path(os.path.normpath(root.absolute())).name)
+        added_to = {id for method in methods.values() for id in method.processes}
+        paintings = {id: each for id, each in paintings.items() if each != known.get(id) or id in added_to}
         self.dataset = Dataset(name, paintings, methods, tuple(self.notes))
 
     def check(self, most: int, progress: Progress = silent) -> None:
@@ -81,7 +88,7 @@ class _Reader:
             check_processes(cases, most, progress)
         self.problems.raise_any()
 
-    def paintings(self, root: Path) -> dict[str, Painting]:
+    def paintings(self, root: Path, known: Mapping[str, Painting]) -> dict[str, Painting]:
         folder, settings = child(root, TRUTH), self.settings(child(root, TRUTH))
         found = self.find(folder)
         if not folder.exists():  # the paper's dataset, as it is exported
@@ -105,13 +112,14 @@ class _Reader:
         else:
             entries = [] if truths else _entries(root)
         images = self.by_id([(entry.stem, entry) for entry in entries if entry.suffix.lower() in IMAGE_SUFFIXES])
-        ids = sorted({*images, *truths})
+        ids = sorted({*images, *truths, *known})
         if not ids:
             self.problems.add(f"{root}: holds no paintings. Put images in {folder}, such as lake.jpg.")
         paintings = {
             id: Painting(id, Media(images[id]) if id in images else None, truths.get(id), media.get(id, ""))
             for id in ids
         }
+        paintings |= {id: _added_to(old, paintings[id]) for id, old in known.items()}
         if (file := child(root, "paintings.csv")).exists():
             with self.problems.collect():
                 paintings = read_details(file, paintings, self.notes)
@@ -176,6 +184,12 @@ class _Reader:
     def pass_over(self, entry: Path, reason: str) -> None:
         if entry.suffix.lower() not in CLUTTER_SUFFIXES and entry.name.casefold() != SETTINGS_FILE:
             self.notes.append(f"Passed over {entry.parent.name}/{entry.name}: {reason}.")
+
+
+def _added_to(old: Painting, new: Painting) -> Painting:
+    """A new image does not inherit the truth of the old."""
+    same = not (new.image and old.image) or new.image.digest == old.image.digest
+    return replace(old, image=new.image or old.image, truth=new.truth or (old.truth if same else None))
 
 
 def _with_sweep(methods: dict[str, Method], sweep: Method) -> dict[str, Method]:

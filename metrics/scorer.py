@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from footage import Dataset, as_process, assemble_dataset, open_dataset
+from footage import Dataset, Painting, as_process, assemble_dataset, open_dataset
 from footage.records import stale_notes
 from metrics.catalogue import METRICS, Metric, choose_metrics
 from metrics.comparable import comparable_part
 from metrics.context import describe_methods, extreme_paintings, filmstrips
 from metrics.measuring import Measurer
+from metrics.needs import needs_of
 from metrics.protocol import ROLES, Protocol, load_protocol
 from metrics.scores import Scores
 from metrics.store import Cache, Store
@@ -76,6 +78,16 @@ class Scorer:
     def measure(self, dataset: Dataset, progress: Progress = silent) -> None:
         """Run the networks for whatever the store lacks. Workers share a dataset by taking a painting each."""
         self._measurer.measure(dataset, self._wanted(dataset), progress)
+
+    def distances(self, dataset: Dataset, painting: Painting) -> dict[str, np.ndarray]:
+        """By method, each sample's LPIPS to the painting: the curves behind DDC, where they have been measured."""
+        found = {}
+        for metric in self._measurer.available([METRICS["ddc"]]):
+            for name, process in dataset.processes_of(painting).items():
+                for need in needs_of(metric, painting, process)[:1]:
+                    if (array := self._measurer.store.load(self._measurer.key(need))) is not None:
+                        found[name] = array
+        return found
 
     def _wanted(self, dataset: Dataset) -> list[Metric]:
         has_truth = any(painting.truth for painting in dataset.paintings.values())

@@ -2,9 +2,11 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 
@@ -29,3 +31,12 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def zip_files(write: Callable[[Path], Iterable[Path]], path: Path) -> None:
+    """`write` fills the folder that it is given, and names the files."""
+    with TemporaryDirectory() as folder, replacing(path) as partial:
+        files = write(Path(folder))
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+            for file in files:
+                archive.write(file, file.name)

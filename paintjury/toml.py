@@ -23,12 +23,16 @@ S = TypeVar("S", bound=Settings)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path, MOST_MEGABYTES), path)
+
+
+def parse_toml(text: str, source: object) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, MOST_MEGABYTES))
-    except tomllib.TOMLDecodeError as error:
-        raise PaintjuryError(f'{path}: is not valid TOML: {error}. Each line is name = "value".') from error
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise PaintjuryError(f'{source}: is not valid TOML: {error}. Each line is name = "value".') from error
     except RecursionError as error:
-        raise PaintjuryError(f"{path}: is nested too deeply to be a settings file.") from error
+        raise PaintjuryError(f"{source}: is nested too deeply to be a settings file.") from error
 
 
 def validate(kind: type[S], values: Mapping[str, Any] | bytes, source: object) -> S:

@@ -3,7 +3,8 @@
 import io
 import shutil
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -46,14 +47,23 @@ def store_written(suffix: str, write: Callable[[Path], object]) -> str:
 
 
 def store_media(media: Media) -> str:
+    if isinstance(media, StoredMedia):
+        return media.stored
     with media.reading():
         if media.path.is_dir():
             return store_written(ZIP_SUFFIX, lambda archive: pack_frames(media.path, archive))
     return store_file(media.path)
 
 
-def stored_media(name: str, called: str) -> Media:
-    return Media(default_storage.path(name), called, digest=PurePosixPath(name).stem)
+class StoredMedia(Media):
+    """`stored` is its name in the storage, and `called` what messages call it."""
+
+    def __init__(self, stored: str, called: str) -> None:
+        self.stored, self.name, self._digest = stored, called, stored.rpartition("/")[2].partition(".")[0]
+
+    @cached_property
+    def path(self) -> Path:  # type: ignore[override]
+        return Path(default_storage.path(self.stored))
 
 
 def read_stored(name: str) -> bytes:

@@ -1,11 +1,10 @@
 """Every page needs a login unless its view says otherwise."""
 
 from django.contrib.auth import views as auth
-from django.urls import path
+from django.urls import include, path
 from django.views.generic import RedirectView
 
-from studyweb.dashboard import login
-from studyweb.dashboard import views as dashboard
+from studyweb.dashboard import accounts, reports
 from studyweb.health import healthz
 from studyweb.participation import arrival, errors, stages, trials
 
@@ -21,15 +20,9 @@ urlpatterns = [
     path("p/<slug:token>/withdraw/", stages.withdraw, name="withdraw"),
     path("p/<slug:token>/", stages.stage, name="stage"),
     path("login/", auth.LoginView.as_view(template_name="dashboard/login.html"), name="login"),
-    path("login/<int:user>/<str:token>/", login.by_link, name="login-link"),
+    path("login/<int:user>/<str:token>/", accounts.by_link, name="login-link"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
-    path("dashboard/", dashboard.overview, name="overview"),
-    path("dashboard/jobs/", dashboard.jobs, name="jobs"),
-    path("dashboard/jobs/retry/", dashboard.retry, name="retry"),
-    path("dashboard/datasets/<int:pk>/", dashboard.dataset, name="dataset"),
-    path("dashboard/datasets/<int:pk>/score/", dashboard.score, name="score"),
-    path("dashboard/datasets/<int:pk>/scores.zip", dashboard.download_scores, name="download-scores"),
-    path("dashboard/paintings/<int:pk>.jpg", dashboard.painting, name="painting"),
-    path("dashboard/studies/<slug:slug>/", dashboard.study, name="study"),
-    path("dashboard/studies/<slug:slug>/export.zip", dashboard.download_study, name="download-study"),
+    path("join/<slug:secret>/", accounts.join, name="join"),
+    path("r/<slug:secret>/", reports.shared, name="shared"),
+    path("dashboard/", include("studyweb.dashboard.urls")),
 ]

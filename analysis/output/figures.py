@@ -1,8 +1,9 @@
 """What a figure shows. `screen` draws it with plotly, and `paper` with matplotlib."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import cycle
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,8 +15,9 @@ DIVERGING = ("#b84a00", "#f0b27a", "#e6e4e0", "#8cc3e6", "#0072b2")
 MOST_LABELLED_CELLS = 12
 
 
-def method_colours(methods: Iterable[str]) -> dict[str, str]:
-    return dict(zip(sorted(set(methods) - {"truth"}), cycle(METHOD_COLOURS))) | {"truth": TRUTH_COLOUR}
+def method_colours(methods: Iterable[str], sort: bool = True) -> dict[str, str]:
+    others = [name for name in dict.fromkeys(methods) if name != "truth"]
+    return dict(zip(sorted(others) if sort else others, cycle(METHOD_COLOURS))) | {"truth": TRUTH_COLOUR}
 
 
 def diverging(position: float) -> str:
@@ -39,6 +41,10 @@ class Figure:
     """The watermark is part of the figure, so that it stays on a saved copy."""
 
     watermark: str = field(default="", kw_only=True)
+
+    def recoloured(self, colours: Mapping[str, str]) -> Self:
+        """With these methods in these colours."""
+        return self
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,11 @@ class Intervals(Figure):
     highs: Sequence[float]
     colours: Sequence[str]
     reference: float | None = None
+    methods: Sequence[str] = ()  # where each row is a method's
+
+    def recoloured(self, colours: Mapping[str, str]) -> Self:
+        known = [colours.get(method, old) for method, old in zip(self.methods, self.colours, strict=False)]
+        return replace(self, colours=known or self.colours)
 
 
 @dataclass(frozen=True)
@@ -97,3 +108,19 @@ class Curves(Figure):
 
     axis: str
     lines: dict[str, tuple[Sequence[float], Sequence[float]]]
+    given: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def colours(self) -> dict[str, str]:
+        return method_colours(self.lines) | dict(self.given)
+
+    def recoloured(self, colours: Mapping[str, str]) -> Self:
+        return replace(self, given=colours)
+
+
+@dataclass(frozen=True)
+class Strips(Figure):
+    """For print only. Each panel is a painting, with a row of images for each method. `marked` ends in a border."""
+
+    panels: Sequence[Mapping[str, Sequence[Any]]]
+    marked: str = ""

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from functools import singledispatch
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 import matplotlib
@@ -13,7 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 from matplotlib.textpath import text_to_path
 
 from analysis.output.figures import (
@@ -24,9 +25,9 @@ from analysis.output.figures import (
     Figure,
     Intervals,
     Matrix,
+    Strips,
     diverging,
     ink,
-    method_colours,
     shortened,
 )
 from analysis.output.latex import one_line
@@ -37,6 +38,7 @@ POINTS = 9
 MOST_LABEL = 40
 STYLE: Any = {
     "font.size": POINTS,
+    "savefig.dpi": 300,
     "pdf.fonttype": 42,  # publishers refuse Type 3
     "svg.hashsalt": "paintjury",
     "text.parse_math": False,
@@ -44,7 +46,9 @@ STYLE: Any = {
     "axes.spines.right": False,
     "legend.frameon": False,
 }
-NO_DATE = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+NO_DATE = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": {}}
+FULL_WIDTH = 6.9  # across both columns
+BORDER = "#19a824"
 
 _settings = threading.Lock()  # matplotlib's are global
 
@@ -130,7 +134,7 @@ def _matrix(matrix: Matrix) -> Axes:
 
 @_draw.register
 def _curves(curves: Curves) -> Axes:
-    names, colours = _short(list(curves.lines)), method_colours(curves.lines)
+    names, colours = _short(list(curves.lines)), curves.colours
     columns = max(1, int((WIDTH - 0.7) // (_inches(names) + 0.65)))
     axes = _axes(curves, 2.8, left=0.6, right=0.2, bottom=0.45, top=0.1 + 0.2 * -(-len(names) // columns))
     lines = [
@@ -139,6 +143,36 @@ def _curves(curves: Curves) -> Axes:
     ]
     axes.set(xlabel="Progress (%)", ylabel=curves.axis, xlim=(0, 100), ylim=(0, None))
     axes.legend(lines, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0)
+    return axes
+
+
+@_draw.register
+def _strips(strips: Strips) -> Axes:
+    """Laid out in inches, from the top."""
+    names = {name: label for panel in strips.panels for name, label in zip(panel, _short(list(panel), 24), strict=True)}
+    left, gap, several = _inches(list(names.values()), 8) + 0.1, 0.025, len(strips.panels) > 1
+    placed, captions, y = [], [], gap
+    for letter, panel in zip(ascii_lowercase, strips.panels, strict=False):
+        for name, frames in panel.items():
+            step = (FULL_WIDTH - left) / len(frames)
+            height = (step - gap) * frames[0].height / frames[0].width
+            placed.append((name, frames, step, y, height))
+            y += height + gap
+        if several:
+            captions.append((f"({letter})", y + 0.03))
+            y += 0.24
+    axes = _axes(strips, y, 0, 0, 0, 0, FULL_WIDTH)
+    for name, frames, step, top, height in placed:
+        axes.text(left - 0.07, top + height / 2, names[name], ha="right", va="center_baseline", size=8)
+        for place, frame in enumerate(frames):
+            x, marked = left + place * step, name == strips.marked and place == len(frames) - 1
+            axes.imshow(frame, extent=(x, x + step - gap, top + height, top), interpolation="none", aspect="auto")
+            edge = {"ec": BORDER, "lw": 1.6, "zorder": 3} if marked else {"ec": "#bbb", "lw": 0.3}
+            axes.add_patch(Rectangle((x, top), step - gap, height, fill=False, **edge))  # type: ignore[arg-type]
+    for caption, top in captions:
+        axes.text((FULL_WIDTH + left) / 2, top, caption, ha="center", va="top")
+    axes.set(xlim=(0, FULL_WIDTH), ylim=(y, 0))
+    axes.set_axis_off()
     return axes
 
 

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 import jinja2
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from analysis.output.figures import Figure
+from analysis.output.figures import Figure, method_colours
 from analysis.output.latex import latex_text, one_line
 from analysis.output.screen import plotly_json
 from analysis.output.tables import Table
@@ -67,9 +68,18 @@ class Report:
     def signature(self) -> str:
         return f"Signature: {self.stamp['signature']}" if "signature" in self.stamp else ""
 
-    def body_html(self) -> str:
-        """For a page that loads report.css, plotly.js and figures.js itself."""
-        return _templates().get_template("sections.html").render(report=self)
+    def recoloured(self, methods: Sequence[str]) -> Self:
+        """With colours given out over all these methods in turn, so that they agree with another report's."""
+        colours = method_colours(methods, sort=False)
+        sections = [replace(each, figure=each.figure and each.figure.recoloured(colours)) for each in self.sections]
+        return replace(self, sections=sections)
+
+    def body_html(self, link: str = "") -> str:
+        """For a page that loads report.css, plotly.js, figures.js and tables.js itself.
+
+        With `link`, a cell leads to that address, with what it is about as the query.
+        """
+        return _templates().get_template("sections.html").render(report=self, link=link)
 
     def write(
         self, folder: Path | str, figures: Sequence[str] = FIGURE_FORMATS, inputs: Sequence[Path] = ()
@@ -81,7 +91,9 @@ class Report:
         folder = Path(folder)
         tables = {section.name: section.table for section in self.sections if section.table}
         sheets = {**self.sheets} | {name: table.to_frame() for name, table in tables.items() if name not in self.sheets}
-        texts = {"report.html": _templates().get_template("report.html").render(report=self, plotly=get_plotlyjs())}
+        texts = {
+            "report.html": _templates().get_template("report.html").render(report=self, link="", plotly=get_plotlyjs())
+        }
         for name, table in tables.items():
             texts |= {f"{name}.tex": table.to_latex(), f"{name}.md": table.to_markdown()}
         for section in (section for section in self.sections if section.prose):
@@ -134,4 +146,5 @@ def _templates() -> jinja2.Environment:
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
     templates.filters["plotly"] = plotly_json
+    templates.filters["latex"] = latex_text
     return templates

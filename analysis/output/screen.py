@@ -16,7 +16,6 @@ from analysis.output.figures import (
     Intervals,
     Matrix,
     ink,
-    method_colours,
     shortened,
 )
 
@@ -146,7 +145,7 @@ def _matrix(matrix: Matrix) -> Drawing:
 
 @_draw.register
 def _curves(curves: Curves) -> Drawing:
-    colours = method_colours(curves.lines)
+    colours = curves.colours
     data = [
         {
             "type": "scatter",

@@ -1,7 +1,7 @@
 """A table that is laid out once and shown as terminal text, CSV, Markdown, LaTeX or HTML."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -22,12 +22,16 @@ class Caveat(str):
 
 @dataclass(frozen=True)
 class Cell:
-    """`value` is the unrounded number, for CSV. `detail` is small print, for HTML. `rank` is BEST, SECOND or 0."""
+    """`value` is the unrounded number, for CSV. `detail` is small print, for HTML. `rank` is BEST, SECOND or 0.
+
+    `about` names the paintings behind it, for a page that can show them.
+    """
 
     text: str
     value: float | None = None
     detail: str = ""
     rank: int = 0
+    about: Mapping[str, str] | None = None
 
 
 @dataclass(frozen=True)

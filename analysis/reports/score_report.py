@@ -38,6 +38,18 @@ def score_report(scores: Any, pivot: str | None = None) -> Report:
     return Report(f"Scores on {scores.dataset}", sections, sheets, warning if scores.synthetic else "", stamp)
 
 
+def painting_report(scores: Any, painting: str) -> Report:
+    """One painting's scores. It has no section if the painting was left out."""
+    own = scores.per_painting.query("painting == @painting").drop(columns="better")
+    if own.empty:
+        return Report(painting, [])
+    layout = scores.summary[["metric", *LAYOUT]].drop_duplicates("metric")
+    rows = own.merge(layout).assign(low=float("nan"), high=float("nan"))
+    caption = f"Scores on {painting}{', a synthetic painting' * scores.synthetic}."
+    table = replace(tables.from_columns(caption, tables.metric_columns(rows)), signature=scores.signature)
+    return Report(painting, [Section("table", "Scores", _finding(rows), table=table)])
+
+
 def unavailable_notes(unavailable: Mapping[str, str]) -> list[str]:
     """One line for each cause."""
     return [

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.output.tables import MISSING, Cell, Table, interval, number, p_value, ranks
+from analysis.reports.findings import records
 from analysis.stats.clustered import ALPHA
 from paintjury.errors import PaintjuryError, listing
 
@@ -24,15 +25,18 @@ def metric_columns(summary: pd.DataFrame) -> list[Column]:
     columns = [("Method", [Cell(method) for method in summary["method"].unique()])]
     for _, rows in summary.groupby("metric", sort=False):
         decimals, better = int(rows["decimals"].iloc[0]), rows["better"].iloc[0]
-        ranked = zip(
-            rows["value"], rows["low"], rows["high"], ranks(rows["value"], decimals, better == "lower"), strict=True
-        )
+        ranked = zip(records(rows), ranks(rows["value"], decimals, better == "lower"), strict=True)
         cells = [
-            number(value, decimals, rank, "" if pd.isna(low) else interval(low, high, decimals))
-            for value, low, high, rank in ranked
+            _score(row._asdict(), rank, "" if pd.isna(row.low) else interval(row.low, row.high, decimals))
+            for row, rank in ranked
         ]
         columns.append((f"{rows['label'].iloc[0]} {ARROWS[better]}", cells))
     return columns
+
+
+def _score(row: Any, rank: int, detail: str = "") -> Cell:
+    about = {name: row[name] for name in ("metric", "method", "medium") if name in row}
+    return replace(number(row["value"], int(row["decimals"]), rank, detail), about=about)
 
 
 def frames_column(summary: pd.DataFrame) -> list[Column]:
@@ -147,7 +151,7 @@ def interval_table(caption: str, tested: pd.DataFrame) -> Table:
         [
             Cell(f"{row['label']} {ARROWS[row['better']]}"),
             Cell(row["method"]),
-            number(row["value"], row["decimals"], rank=int(row["method"] == row["best"])),
+            _score(row, int(row["method"] == row["best"])),
             Cell(interval(row["low"], row["high"], row["decimals"])),
             p_value(row["p_holm"], star=row["p_holm"] < ALPHA),
         ]
@@ -160,7 +164,10 @@ def interval_table(caption: str, tested: pd.DataFrame) -> Table:
 
 def extremes_table(caption: str, extremes: pd.DataFrame, decimals: int) -> Table:
     rows = [
-        [Cell(str(method)), *(Cell(f"{row.painting} ({row.value:.{decimals}f})") for row in ends.itertuples())]
+        [
+            Cell(str(method)),
+            *(Cell(f"{r.painting} ({r.value:.{decimals}f})", about={"painting": r.painting}) for r in records(ends)),
+        ]
         for (method, _), ends in extremes.groupby(["method", "place"], sort=False)
     ]
     return Table(caption, ["Method", "Best", "Worst"], rows, names=3, blocks=True)

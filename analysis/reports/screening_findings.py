@@ -20,7 +20,7 @@ def screening_findings(everyone: pd.DataFrame, screened: pd.DataFrame, kept: Fin
         return Findings([Section("excluded", "Screening", "The rules exclude nobody.")], sheets)
     rows = [[Cell(row.participant), Cell(row.reasons), number(row.responses, 0)] for row in records(out)]
     table = Table("Excluded participants.", ["Participant", "Reason", "Responses"], rows, names=2)
-    finding = f"The rules exclude {len(out):,} of {counted(len(screened), 'participant')} from all the results above."
+    finding = f"Screening excludes {len(out):,} of {counted(len(screened), 'participant')} from all the results above."
     sections = [Section("excluded", "Screening", finding, table=table)]
     if "choice" in everyone:
         name, by, value = "pairs", "question", "preference"

@@ -18,6 +18,12 @@ from analysis.stats.agreement import check_overlap
 from analysis.stats.screening import Screening, screening_table
 from paintjury.errors import PaintjuryError, listing
 
+_PEEKING = "p-values hold only if they play no part in when it stops."
+STILL_OPEN = {
+    "votes": f"This study is still open. Decide when to stop by the sequential test: the other {_PEEKING}",
+    "ratings": f"This study is still open. Decide its size in advance: the {_PEEKING}",
+}
+
 
 class NobodyLeft(PaintjuryError):
     """The screening rules exclude every participant."""
@@ -63,7 +69,10 @@ def study_report(
     prose = methods_paragraph(kept, sheets, screening, responses.attrs.get("skipped", 0), design)
     advice = "Written from the data. Add how participants were recruited and paid, and their consent."
     sections.append(Section("methods", "Methods paragraph", advice, prose=prose))
-    report = Report(title, sections, sheets, notes=[*responses.attrs.get("notes", ()), *_unscored(kept, scores)])
+    warning = STILL_OPEN["votes" if is_votes else "ratings"] * live
+    report = Report(
+        title, sections, sheets, warning, notes=[*responses.attrs.get("notes", ()), *_unscored(kept, scores)]
+    )
     return (
         _as_simulated(report, "Simulated votes" if is_votes else "Simulated ratings")
         if is_simulated(everyone)

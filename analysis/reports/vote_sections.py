@@ -101,6 +101,7 @@ def ranking_section(ranking: pd.DataFrame) -> Section:
         list(ranking["low"]),
         list(ranking["high"]),
         colours=[colours[method] for method in ranking["method"]],
+        methods=list(ranking["method"]),
     )
     leaders, rivals = ranking["method"][ranking["rank"] == 1], ranking["method"][ranking["rank_low"] == 1]
     if apart:
@@ -141,7 +142,7 @@ def paintings_section(by_painting: pd.DataFrame, method: str) -> Section:
 
     def cells(row: Any) -> list[Cell]:
         rate = number(row.win_rate, 2, detail=interval(row.low, row.high, 2))
-        return [Cell(row.painting), number(row.matches, 0), number(row.wins, 0), rate]
+        return [Cell(row.painting, about={"painting": row.painting}), number(row.matches, 0), number(row.wins, 0), rate]
 
     table = Table(
         f"Win rate of {method} against all other methods, on its best and hardest paintings.",

@@ -1,25 +1,30 @@
 """Copying a dataset folder into the site. The folder is only read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db import models, transaction
+from django.db import models
+from django.db.models import F
 
 import footage
 from footage import TRUTH, MethodSettings
 from footage.clips import write_still
+from footage.details import DETAILS
 from footage.samples import check_processes
 from generation import built_in_method, load_generator
 from generation.methods import generator_kind
 from generation.run import may_need_generating, methods_named
 from metrics import Protocol, load_protocol
-from paintjury.errors import PaintjuryError, Problems, listing
+from paintjury.errors import Problems, listing
 from paintjury.progress import Progress, silent
 from studyweb.catalogue.models import Dataset, Method, Painting, Process
 from studyweb.storage import store_media, store_written
+from studyweb.turns import in_turn
+
+K = TypeVar("K")
 
 
 @dataclass(frozen=True)
@@ -46,48 +51,63 @@ def import_dataset(
 
     `generate` names the methods that the operator asks for, with settings for any that the folder may lack.
     """
-    source = footage.open_dataset(folder)
+    return import_contents(footage.open_dataset(folder), protocol, generate, prune, progress)
+
+
+def import_contents(
+    source: footage.Dataset,
+    protocol: Protocol | None = None,
+    generate: Mapping[str, MethodSettings | None] | None = None,
+    prune: bool = False,
+    progress: Progress = silent,
+) -> Imported:
     wanted, unasked = _methods(source, generate or {})
     _check(source, wanted.values())
 
-    outdated, files = _outdated(source, wanted.values()), {}
-    for painting in source.paintings.values():
-        files[painting.id] = (
-            store_media(painting.image) if painting.image else "",
-            store_written(".jpg", partial(write_still, painting.read())),
-            {name: (store_media(process.media), process) for name, process in source.processes_of(painting).items()},
-        )
-        progress(len(files) / len(source.paintings))
+    outdated, paintings, processes = _outdated(source, wanted.values()), {}, {}
+    for id, painting in source.paintings.items():
+        paintings[id] = {
+            "image": store_media(painting.image) if painting.image else "",
+            "still": store_written(".jpg", partial(write_still, painting.read())),
+            **{name: getattr(painting, name) for name in DETAILS},
+        }
+        for name, each in source.processes_of(painting).items():
+            processes[name, id] = {"file": store_media(each.media), "reversed": each.reversed, "fit": each.fit or ""}
+        progress(len(paintings) / len(source.paintings))
 
-    with transaction.atomic():
-        rows = _Rows()
-        known = Dataset.objects.filter(name=source.name).first()
+    with in_turn():
+        rows, known = _Rows(), Dataset.objects.select_for_update().filter(name=source.name).first()
+        if known and not prune:
+            _refuse_leftovers(known, paintings, processes)
         chosen = (
             protocol.model_dump() if protocol else known.protocol if known else load_protocol("standard").model_dump()
         )
-        dataset = rows.put(Dataset, {"name": source.name}, protocol=chosen, notes=list(source.notes))
-        methods = {
-            name: rows.put(Method, {"dataset": dataset, "name": name}, **_stored(method))
-            for name, method in wanted.items()
-        }
-        for id, (image, still, processes) in files.items():
-            details = {name: getattr(source.paintings[id], name) for name in ("medium", "title", "credit")}
-            if not prune:
-                _refuse_leftovers(dataset, id, image, set(processes))
-            row = rows.put(Painting, {"dataset": dataset, "name": id}, image=image, still=still, **details)
-            for name, (file, process) in processes.items():
-                place = {"method": methods[name], "painting": row}
-                if (name, id) in outdated and Process.objects.filter(**place).exists():
-                    continue  # the site may have generated a newer one
-                rows.put(Process, place, file=file, reversed=process.reversed, fit=process.fit or "")
+        about = {source.name: {"protocol": chosen, "notes": list(source.notes)}}
+        (dataset,) = rows.put({source.name: known} if known else {}, about, lambda name: Dataset(name=name)).values()
+        stored = {name: _stored(method) for name, method in wanted.items()}
+        methods = rows.put(_by_name(dataset.methods), stored, lambda name: Method(dataset=dataset, name=name))
+        placed = rows.put(_by_name(dataset.paintings), paintings, lambda id: Painting(dataset=dataset, name=id))
+        held = Process.objects.filter(method__dataset=dataset).annotate(of=F("method__name"), on=F("painting__name"))
+        had = {(row.of, row.on): row for row in held}
+        # The site may have generated a newer one than the folder's.
+        arriving = {place: values for place, values in processes.items() if not (place in outdated and place in had)}
+        rows.put(had, arriving, lambda place: Process(method=methods[place[0]], painting=placed[place[1]]))
         generated = [name for name, method in wanted.items() if method.settings.generator or name in unasked]
         for name in generated:
             reading = {"reversed": wanted[name].settings.reversed, "fit": wanted[name].settings.fit or ""}
             rows.changes += methods[name].processes.exclude(**reading).update(**reading)
-        extra = _extra(dataset, rows.seen, generated, prune)
-        if changes := rows.changes + (len(extra) if prune else 0):
+        extra: dict[models.Model, str] = {}
+        extra |= {row: f"painting {row.name}" for row in dataset.paintings.all() if row.name not in paintings}
+        extra |= {row: f"method {row.name}" for row in dataset.methods.all() if row.name not in wanted}
+        for (name, id), row in had.items():
+            if (name, id) not in processes and name in wanted and id in paintings and name not in generated:
+                extra[row] = f"{name}/{id}"
+        names = list(extra.values())
+        for gone in list(extra) if prune else []:
+            gone.delete()
+        if changes := rows.changes + prune * len(names):
             dataset.mark_changed()
-    return Imported(dataset, changes, extra, unasked)
+    return Imported(dataset, changes, names, unasked)
 
 
 def _methods(
@@ -138,43 +158,40 @@ def _check(source: footage.Dataset, methods: Iterable[footage.Method]) -> None:
     problems.raise_any()
 
 
-def _refuse_leftovers(dataset: Dataset, painting: str, image: str, arriving: set[str]) -> None:
+def _refuse_leftovers(dataset: Dataset, paintings: Mapping[str, Any], arriving: Collection[tuple[str, str]]) -> None:
     """Processes of the old picture would be scored, and judged, against the new one."""
-    kept = Process.objects.filter(painting__dataset=dataset, painting__name=painting).exclude(painting__image=image)
-    methods = kept.exclude(method__name__in=arriving).values_list("method__name", "method__settings")
-    if names := [name for name, settings in methods if not settings.get("generator")]:
-        raise PaintjuryError(
-            f"{dataset.name}: the image of {painting} has changed, and the site holds processes of the old one that "
-            f"the folder lacks ({listing(names)}). Add them to the folder, or remove them with --prune."
-        )
+    problems = Problems()
+    for row in dataset.paintings.all():
+        if row.name in paintings and row.image != paintings[row.name]["image"]:
+            kept = [each.method for each in row.processes.select_related("method")]
+            if names := [each.name for each in kept if not each.generated and (each.name, row.name) not in arriving]:
+                problems.add(
+                    f"{dataset.name}: the image of {row.name} has changed, and the site holds processes of the old one "
+                    f"that are not among these files ({listing(names)}). Add them, or first remove the painting on its "
+                    "page, or import with --prune."
+                )
+    problems.raise_any()
+
+
+def _by_name(rows: Any) -> dict[str, Any]:
+    return {row.name: row for row in rows.all()}
 
 
 class _Rows:
-    """Creates or updates rows, and remembers which."""
+    """Creates or updates rows, and counts the changes."""
 
-    def __init__(self) -> None:
-        self.seen: set[models.Model] = set()
-        self.changes = 0
+    changes = 0
 
-    def put(self, model: Any, place: dict[str, Any], **values: Any) -> Any:
-        row, created = model.objects.get_or_create(**place, defaults=values)
-        if created or any(getattr(row, name) != value for name, value in values.items()):
-            model.objects.filter(pk=row.pk).update(**values)
-            row.refresh_from_db()
-            self.changes += 1
-        self.seen.add(row)
-        return row
-
-
-def _extra(dataset: Dataset, seen: set[models.Model], generated: list[str], prune: bool) -> list[str]:
-    extra: dict[models.Model, str] = {}
-    extra |= {row: f"painting {row.name}" for row in dataset.paintings.all() if row not in seen}
-    extra |= {row: f"method {row.name}" for row in dataset.methods.all() if row not in seen}
-    for row in Process.objects.filter(method__dataset=dataset).select_related("method", "painting"):
-        if row not in seen and row.method in seen and row.painting in seen and row.method.name not in generated:
-            extra[row] = f"{row.method.name}/{row.painting.name}"
-    names = list(extra.values())
-    if prune:
-        for gone in extra:
-            gone.delete()
-    return names
+    def put(self, had: Mapping[K, Any], wanted: Mapping[K, Mapping[str, Any]], new: Callable[[K], Any]) -> dict[K, Any]:
+        rows, changed = {key: had.get(key) or new(key) for key in wanted}, []
+        for key, values in wanted.items():
+            if key not in had or any(getattr(rows[key], name) != value for name, value in values.items()):
+                vars(rows[key]).update(values)
+                changed.append(rows[key])
+        old, fresh = ([row for row in changed if bool(row.pk) == stored] for stored in (True, False))
+        for row in changed[:1]:
+            fields = list(next(iter(wanted.values())))
+            type(row).objects.bulk_create(old, update_conflicts=True, unique_fields=["id"], update_fields=fields)
+            type(row).objects.bulk_create(fresh)
+        self.changes += len(changed)
+        return rows

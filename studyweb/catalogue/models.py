@@ -46,6 +46,10 @@ class Method(models.Model):
         ordering = ["name"]
         constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="one_method_a_name")]
 
+    @property
+    def generated(self) -> bool:
+        return bool(self.settings.get("generator"))
+
 
 class Process(models.Model):
     method = models.ForeignKey(Method, models.CASCADE, related_name="processes")
@@ -57,3 +61,16 @@ class Process(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["method", "painting"], name="one_process_a_painting")]
+
+
+class Upload(models.Model):
+    """Files on their way into a dataset. They are kept while they have problems, so that settings can mend them."""
+
+    name = models.TextField()  # of the dataset
+    protocol = models.CharField(max_length=100, blank=True)  # blank: they are added to a dataset that exists
+    file = models.CharField(max_length=100)  # a zip of all that was sent; blank once it is imported
+    loose = models.TextField(blank=True)  # the method of the videos that are in no folder
+    reading = models.JSONField(default=dict)  # by method, `reversed` and `fit`
+    notes = models.JSONField(default=list)
+    problems = models.JSONField(default=list)
+    created = models.DateTimeField(auto_now_add=True)

@@ -8,7 +8,7 @@ import footage
 from footage.process import Fit
 from metrics import Scores
 from studyweb.catalogue.models import Dataset, Painting, Process
-from studyweb.storage import read_stored, stored_media
+from studyweb.storage import StoredMedia, read_stored
 
 OUT_OF_DATE = "Out of date: the dataset has changed since these scores were computed."
 
@@ -28,13 +28,13 @@ def as_footage(dataset: Dataset, only: Painting | None = None) -> footage.Datase
     for method, painting, file, backwards, fit in stored.values_list(
         "method__name", "painting__name", "file", "reversed", "fit"
     ):
-        media = stored_media(file, f"{dataset.name}/{method}/{painting}")
+        media = StoredMedia(file, f"{dataset.name}/{method}/{painting}")
         methods[method].processes[painting] = footage.Process(media, backwards, cast(Fit | None, fit or None))
     truths = methods.pop(footage.TRUTH, footage.Method(footage.TRUTH)).processes
     paintings = {
         row.name: footage.Painting(
             row.name,
-            stored_media(row.image, f"{dataset.name}/paintings/{row.name}") if row.image else None,
+            StoredMedia(row.image, f"{dataset.name}/paintings/{row.name}") if row.image else None,
             truths.get(row.name),
             row.medium,
             row.title,
@@ -43,6 +43,11 @@ def as_footage(dataset: Dataset, only: Painting | None = None) -> footage.Datase
         for row in rows
     }
     return footage.Dataset(dataset.name, paintings, methods, tuple(dataset.notes))
+
+
+def method_order(dataset: Dataset) -> list[str]:
+    """Oldest first. Colours are given out in this order, so that a new method changes no other's."""
+    return list(dataset.methods.order_by("pk").values_list("name", flat=True))
 
 
 def stored_scores(dataset: Dataset) -> Scores | None:

@@ -36,10 +36,10 @@ def jobs(context: click.Context) -> None:
     """List the jobs that are not done, or cancel or retry them."""
     open_site()
     from studyweb.jobs.models import Job
-    from studyweb.jobs.status import job_status
+    from studyweb.jobs.status import job_status, listed_jobs
 
     if context.invoked_subcommand is None:
-        for job in Job.objects.exclude(state=Job.State.DONE).order_by("pk")[:MOST_LISTED]:
+        for job in listed_jobs().exclude(state=Job.State.DONE).order_by("pk")[:MOST_LISTED]:
             state = f"{job.state} {job.progress:.0%}" if job.state == Job.State.RUNNING else job.state
             click.echo(f"{job.pk:6}  {job.queue}  {state:13} {job.title}")
             for line in job.error.splitlines():

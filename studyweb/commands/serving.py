@@ -46,8 +46,8 @@ def announce(listener: socket.socket) -> None:
 
 
 def serve_site(listener: socket.socket, workers: bool, lines: Mapping[str, str] | None = None) -> None:
-    """Print the login link and `lines`, then serve until told to stop."""
-    from studyweb.dashboard.login import login_link
+    """Print the login link and `lines`, then serve until told to stop. With `lines`, the link skips the set-up."""
+    from studyweb.dashboard.accounts import login_link
     from studyweb.jobs.models import Job
 
     with _supervising() as (children, stopping):
@@ -55,7 +55,7 @@ def serve_site(listener: socket.socket, workers: bool, lines: Mapping[str, str] 
         children |= _start_workers("worker", Job.Queue.values if workers else [])
         announce(listener)
         shown = {
-            "Dashboard": f"{login_link()}  (logs in once; `paintjury login` prints another)",
+            "Dashboard": f"{login_link()}{'?look' * bool(lines)}  (logs in once; `paintjury login` prints another)",
             **(lines or {}),
         }
         click.echo("\n" + "".join(f"  {name + ':':<11}{text}\n" for name, text in shown.items()) + "\nCtrl+C stops.")

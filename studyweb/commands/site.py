@@ -58,9 +58,10 @@ def serve(port: int, host: str, worker: bool) -> None:
 
 
 @click.command()
-def login() -> None:
-    """Print a link that logs in to the dashboard once."""
+@click.argument("name", required=False)
+def login(name: str | None) -> None:
+    """Print a link that logs in to the dashboard once, as NAME or else as the first account."""
     open_site()
-    from studyweb.dashboard.login import login_link
+    from studyweb.dashboard.accounts import login_link
 
-    click.echo(login_link())
+    click.echo(login_link(name))

@@ -48,26 +48,30 @@ def analyze(
     out: Path | None,
     **layout: Any,
 ) -> None:
-    """Statistics, tables and figures from a CSV, TSV or xlsx file of votes or ratings.
+    """Statistics, tables and figures from a CSV, TSV or xlsx file of votes or ratings, or from a study's export.
 
     \b
     Votes:   participant, painting, left, right, choice, and optionally question
     Ratings: participant, painting, method, rating, and optionally criterion
     """
-    from analysis import read_responses, read_scores, study_report
+    from analysis import read_responses, read_scores
     from analysis.reading.companions import with_media
+    from analysis.reports.recipe import RECIPE_FILE, SCORES_FILE, Recipe, recipe_for, responses_in
     from analysis.stats.screening import read_screening
 
-    out = out or Path(f"{file.stem}-analysis")
+    out = out or Path(f"{file.resolve().stem if file.is_dir() else file.stem}-analysis")
     check_writable(out)
-    responses = read_responses(file, **_parsed(layout))
-    report = study_report(
-        with_media(responses, paintings) if paintings else responses,
-        f"{'Votes' if 'choice' in responses else 'Ratings'} in {file.name}",
-        scores=read_scores(scores) if scores else None,
-        screening=read_screening(screening) if screening else None,
-        method=method,
-    )
+    with responses_in(file) as file:
+        if recipe := recipe_for(file):
+            click.echo(f"Following the export's {RECIPE_FILE}, with its exclusions.\n")
+            scores = scores or (file.with_name(SCORES_FILE) if recipe.scored else None)
+            layout["scale"] = layout["scale"] or recipe.scale
+        responses, judged = read_responses(file, **_parsed(layout)), read_scores(scores) if scores else None
+    recipe = recipe or Recipe(title=f"{'Votes' if 'choice' in responses else 'Ratings'} in {file.name}")
+    if screening:
+        rules, by_hand = read_screening(screening), recipe.screening.exclude if recipe.screening else {}
+        recipe = recipe.model_copy(update={"screening": rules.model_copy(update={"exclude": by_hand | rules.exclude})})
+    report = recipe.report(with_media(responses, paintings) if paintings else responses, judged, method)
     written = report.write(out, FIGURES[figures], inputs=[path for path in (file, scores, paintings) if path])
     click.echo(report.to_text(styled=True))
     show_written(written)

@@ -123,15 +123,9 @@ def close(slug: str, now: bool) -> None:
 def prolific(slug: str, file: Path) -> None:
     """Read Prolific's export, and leave out the returned and rejected submissions."""
     row = _find(slug)
-    from studyweb.studies.prolific import LEFT_OUT, import_submissions
+    from studyweb.studies.prolific import import_submissions
 
-    imported = import_submissions(row, file)
-    for status, number in imported.statuses.most_common():
-        click.echo(f"{number:6,}  {status.replace('_', ' ')}{', left out' * (status in LEFT_OUT)}")
-    if imported.without_data:
-        click.echo(f"Have no data here; they withdrew it, or came without their ID: {listing(imported.without_data)}")
-    if imported.unlisted:
-        click.echo(f"Took part, but are not in this file and stay as they were: {listing(imported.unlisted)}")
+    click.echo("\n".join(import_submissions(row, file).lines()))
 
 
 @study.command()

@@ -6,7 +6,7 @@ import shutil
 import socket
 import subprocess
 
-from paintjury.errors import PaintjuryError
+from paintjury.errors import PaintjuryError, counted
 from paintjury.folders import home_folder
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
@@ -16,10 +16,22 @@ def visible_gpus() -> list[str]:
     """As CUDA_VISIBLE_DEVICES names them."""
     if VISIBLE in os.environ:
         return [name.strip() for name in os.environ[VISIBLE].split(",") if name.strip() not in ("", "-1")]
+    return _ask("index").split()
+
+
+def device_name(gpu: bool) -> str:
+    """What a worker computes on."""
+    for first in visible_gpus()[:gpu]:
+        return _ask("name,memory.total", f"--id={first}").strip() or f"GPU {first}"
+    return f"CPU, {counted(os.cpu_count() or 1, 'core')}"
+
+
+def _ask(facts: str, *options: str) -> str:
     if not shutil.which("nvidia-smi"):
-        return []
-    asked = subprocess.run(["nvidia-smi", "--query-gpu=index", "--format=csv,noheader"], capture_output=True, text=True)
-    return [] if asked.returncode else asked.stdout.split()
+        return ""
+    command = ["nvidia-smi", f"--query-gpu={facts}", "--format=csv,noheader", *options]
+    asked = subprocess.run(command, capture_output=True, text=True)
+    return "" if asked.returncode else asked.stdout
 
 
 def take_gpu() -> None:

@@ -30,5 +30,32 @@ class Job(models.Model):
     claim = models.CharField(max_length=16, blank=True)  # new at each attempt, so an earlier worker can tell
     progress = models.FloatField(default=0)
     error = models.TextField(blank=True)
-    created = models.DateTimeField(auto_now_add=True)
+    created = models.DateTimeField(auto_now_add=True)  # or last asked for again
     heard = models.DateTimeField(null=True)  # when it was sent, last reported from its worker, or ended
+    worker = models.TextField(blank=True)
+    started = models.DateTimeField(null=True)
+    seconds = models.FloatField(null=True)  # how long it took, the last time that it was done
+    log = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "queue", "kind"])]
+
+
+class Worker(models.Model):
+    """One that has been heard within a lease is alive."""
+
+    name = models.CharField(max_length=300, unique=True)
+    queue = models.CharField(max_length=20, choices=Job.Queue)
+    device = models.TextField()
+    heard = models.DateTimeField()
+
+
+class Snapshot(models.Model):
+    """What a job worked out for a page; see `snapshots.py`. Any of them can be made again."""
+
+    key = models.CharField(max_length=200, unique=True)  # its job's
+    basis = models.CharField(max_length=64)
+    extent = models.CharField(max_length=64)
+    files = models.JSONField()  # by name, where they are stored
+    started = models.DateTimeField()
+    ended = models.DateTimeField()

@@ -1,5 +1,6 @@
 """The Celery worker."""
 
+import contextlib
 import logging
 import os
 import socket
@@ -9,14 +10,18 @@ from typing import Any
 from celery import bootsteps, signals
 from celery.exceptions import SecurityWarning
 from django.db import DatabaseError, close_old_connections, connections
+from django.utils import timezone
 
 from studyweb.jobs.celery import RUN_JOB, app
-from studyweb.jobs.gpus import take_gpu
-from studyweb.jobs.models import Job
+from studyweb.jobs.gpus import device_name, take_gpu
+from studyweb.jobs.models import Job, Worker
 from studyweb.jobs.queueing import LEASE, sweep
 from studyweb.jobs.running import run_job
 
 SWEEP_SECONDS = LEASE.total_seconds() / 6
+NAME = f"{os.getpid()}@{socket.gethostname()}"
+# Participants share the machine, and come first. Then the cpu queue, for which someone is usually waiting.
+NICENESS = {Job.Queue.CPU.value: 10, Job.Queue.GPU.value: 15}
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +29,7 @@ logger = logging.getLogger(__name__)
 @app.task(name=RUN_JOB)
 def run_job_task(pk: int) -> None:
     close_old_connections()
-    run_job(pk)
+    run_job(pk, NAME)
 
 
 @signals.setup_logging.connect
@@ -34,9 +39,13 @@ def keep_djangos_logging(**_: Any) -> None:
 
 def run_worker(queue: str) -> int:
     """One job at a time, in a child process that keeps its networks loaded. Returns the exit code."""
+    device = device_name(queue == Job.Queue.GPU)
 
     def sweep_once() -> None:
         try:
+            now = timezone.now()
+            Worker.objects.update_or_create(name=NAME, defaults={"queue": queue, "device": device, "heard": now})
+            Worker.objects.filter(heard__lt=now - 10 * LEASE).delete()
             sweep([queue])
         except DatabaseError as error:
             logger.warning("The database can't be reached (%s). Trying again.", error)
@@ -51,11 +60,12 @@ def run_worker(queue: str) -> int:
 
     if queue == Job.Queue.GPU:
         take_gpu()
+    os.nice(NICENESS[queue])
     sweep_once()
     app.steps["worker"].add(Sweeper)
     warnings.simplefilter("ignore", SecurityWarning)  # it warns root of pickle, which is not accepted here
     worker = app.Worker(
-        hostname=f"{os.getpid()}@{socket.gethostname()}",
+        hostname=NAME,
         queues=[queue],
         pool="prefork",
         concurrency=1,
@@ -65,4 +75,6 @@ def run_worker(queue: str) -> int:
         without_heartbeat=True,
     )
     worker.start()
+    with contextlib.suppress(DatabaseError):
+        Worker.objects.filter(name=NAME).delete()
     return int(worker.exitcode or 0)

@@ -20,7 +20,7 @@ Source = Participant.Source
 
 @public("GET", "HEAD", "POST")
 def welcome(request: HttpRequest, slug: str) -> HttpResponse:
-    study = get_object_or_404(Study.objects.defer("settings"), slug=slug)
+    study = get_object_or_404(Study.objects.defer("settings", "source"), slug=slug)
     try:
         return _welcome(request, study)
     except Refused as refusal:

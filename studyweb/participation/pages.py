@@ -18,11 +18,6 @@ from studyweb.studies.statements import participant_with
 from studyweb.studies.texts import filled
 
 View = Callable[..., HttpResponse]
-HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; media-src 'self' blob:",
-    "X-Study": "1",  # tells the page that this is not a hotel's login screen
-}
 PASSING = ("preparing", "paused", "busy")
 
 
@@ -37,8 +32,7 @@ def public(*methods: str) -> Callable[[View], View]:
                 response = view(request, **arguments)
             except Http404:
                 response = not_found(request)
-            for name, value in HEADERS.items():
-                response[name] = value
+            response["X-Study"] = "1"  # tells the page that this is not a hotel's login screen
             return response
 
         return respond

@@ -48,6 +48,8 @@ def record(
         raise TooEarly(design.seconds - elapsed)
     failed = bool(trial.expected) and not problem and answers[-1] != trial.expected
     changes = _moved_on(participant, failed, now)
+    if not problem and participant.done >= design.practice:
+        changes["answered"] = participant.answered + 1
     as_read = {"id": participant.pk, "done": participant.done, "holding": participant.holding}
     outcome = {"problem": problem} if problem else {"answers": list(answers)}
     with writing(study):

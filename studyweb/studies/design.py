@@ -185,7 +185,7 @@ class Design(Part):
             "all criteria need the same number of anchors": len({len(each.anchors) for each in self.criteria}) > 1,
             f"screening.gold names {listing(strangers)}, which is not among the methods": strangers,
             "screening.gold is for pairwise studies": rules.gold and not self.pairwise,
-            "screening can't hold exclude here. Give it to paintjury analyze": rules.exclude,
+            "screening can't hold exclude here. Exclude participants on the dashboard": rules.exclude,
             f"{listing(twice)} is in both paintings and practice_paintings": twice,
             "practice is more than there are practice_paintings": 0 < len(self.practice_paintings) < self.practice,
             f"prolific.failed_code needs at least {FAILURES_TO_STOP} checks": (

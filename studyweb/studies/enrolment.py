@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from paintjury.errors import PaintjuryError
+from studyweb.jobs.snapshots import discard
 from studyweb.studies import dealing, pool
 from studyweb.studies.locking import writing
 from studyweb.studies.models import Identity, Participant, Study
@@ -19,6 +20,7 @@ CODE_CHARACTERS = "ACDEFHJKLMNPQRTUVWXY3479"
 MOST_A_MINUTE = 1500
 ACTIVE = timedelta(minutes=5)  # since their last step
 Source, Stage = Participant.Source, Participant.Stage
+AT_WORK = (Stage.BACKGROUND, Stage.INSTRUCTIONS, Stage.TRIALS)
 
 
 class Refused(Exception):
@@ -33,11 +35,11 @@ def new_token() -> str:
 
 
 def check_admission(study: Study, source: str, now: datetime) -> None:
-    """A pause or a cap stops no preview, and a cap no one who was invited."""
-    if study.status != Study.State.OPEN and not (source == Source.PREVIEW and study.status == "paused"):
-        raise Refused(study.status)
+    """A draft, a pause or a cap stops no preview, and a cap no one who was invited."""
+    if study.status != Study.State.OPEN and not (source == Source.PREVIEW and study.state == Study.State.OPEN):
+        raise Refused("preparing" if study.status == "draft" else study.status)
     if study.cap and source in (Source.LINK, Source.PROLIFIC):
-        places = study.participants.filter(left_out="", finished__isnull=False) | under_way(study, now)
+        places = study.participants.filter(left_out="", excluded="", finished__isnull=False) | under_way(study, now)
         if places.count() >= study.cap:
             raise Refused("full")
     if study.participants.filter(consented__range=(now - timedelta(minutes=1), now)).count() >= MOST_A_MINUTE:
@@ -45,8 +47,7 @@ def check_admission(study: Study, source: str, now: datetime) -> None:
 
 
 def under_way(study: Study, now: datetime) -> QuerySet[Participant]:
-    stages = Q(stage__in=[Stage.BACKGROUND, Stage.INSTRUCTIONS, Stage.TRIALS])
-    return study.participants.filter(stages, left_out="", moved__gte=now - ACTIVE)
+    return study.participants.filter(stage__in=AT_WORK, left_out="", moved__gte=now - ACTIVE)
 
 
 def identified(study: Study, identity: Mapping[str, str]) -> Participant | None:
@@ -67,7 +68,7 @@ def enrol(
         known = participant_with(token) or (identity and identified(study, identity))
         if known and known.stage != Stage.CONSENT:
             return known
-        study.refresh_from_db(fields=["state", "paused", "cap"])
+        study.refresh_from_db(fields=["state", "draft", "paused", "cap"])
         check_admission(study, source, now)
         participant = known or _participant(study, token, source)
         participant.stage = Stage.BACKGROUND if study.design.background else Stage.INSTRUCTIONS
@@ -80,8 +81,8 @@ def enrol(
 
 def invite(study: Study, names: Sequence[str]) -> dict[str, Participant]:
     """A personal link for each name. A name that already has one keeps it."""
-    if study.state == Study.State.CLOSED:
-        raise PaintjuryError(f"{study.slug}: is closed, so nobody can be invited.")
+    if study.state == Study.State.CLOSED or study.draft:
+        raise PaintjuryError(f"{study.slug}: is {'a draft' if study.draft else 'closed'}, so nobody can be invited.")
     names = [" ".join(name.split()) for name in names]
     if not all(names):
         raise PaintjuryError("A name is empty. Give each person one that you will know them by.")
@@ -124,7 +125,9 @@ def withdraw(participant: Participant) -> None:
             pool.recount(study, [participant.pk])
             known = study.identities.filter(participant=participant, participant__source=Source.PROLIFIC).first()
             study.withdrawals.create(mark=_mark(study, known.name) if known else "")
+            study.mark_changed()
         row.delete()
+    discard(study.report_key)
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with connection.cursor() as cursor:  # the log still holds the old pages
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -6,6 +6,7 @@ from functools import lru_cache
 from django.db import models
 
 from studyweb.catalogue.models import Dataset
+from studyweb.jobs.queueing import job_key
 from studyweb.studies.design import Design
 
 
@@ -19,6 +20,10 @@ class Study(models.Model):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="studies")
     settings = models.JSONField()  # a Design with every default filled in
     state = models.CharField(max_length=10, choices=State, default=State.PREPARING)
+    source = models.JSONField(default=dict)  # the study file as the builder had it
+    draft = models.BooleanField(default=False)  # only previews can begin
+    share = models.CharField(max_length=40, blank=True)  # the secret in the report's read-only link
+    revision = models.PositiveIntegerField(default=0)  # counts the times that stored responses left or rejoined it
     paused = models.BooleanField(default=False)
     cap = models.PositiveIntegerField(null=True)
     simulated = models.BooleanField(default=False)
@@ -34,7 +39,16 @@ class Study(models.Model):
 
     @property
     def status(self) -> str:
-        return "paused" if self.paused and self.state == self.State.OPEN else self.state
+        if self.state != self.State.OPEN:
+            return self.state
+        return "draft" if self.draft else "paused" if self.paused else self.state
+
+    @property
+    def report_key(self) -> str:
+        return job_key("report", study=self.pk)
+
+    def mark_changed(self) -> None:
+        Study.objects.filter(pk=self.pk).update(revision=models.F("revision") + 1)
 
 
 @lru_cache(64)
@@ -104,9 +118,11 @@ class Participant(models.Model):
     moved = models.DateTimeField(null=True)  # when they came to their present stage or trial
     finished = models.DateTimeField(null=True)  # when their last trial was stored
     done = models.PositiveIntegerField(default=0)  # the trials behind them, practice included
+    answered = models.PositiveIntegerField(default=0)  # those of them that gave responses
     holding = models.BooleanField(default=False)  # the trials ahead of them are kept for them
     failed_checks = models.PositiveIntegerField(default=0)
     left_out = models.CharField(max_length=20, blank=True)  # why they are in no result
+    excluded = models.TextField(blank=True)  # a researcher's reason; the report also shows results with them
     background = models.JSONField(default=dict)
     comment = models.TextField(blank=True)
 
@@ -115,6 +131,15 @@ class Participant(models.Model):
             models.Index(fields=["study", "consented"]),
             models.Index(fields=["study", "moved"], condition=models.Q(holding=True), name="holders"),
         ]
+
+
+class Decision(models.Model):
+    """The log of exclusions. One with no reason put the participant back."""
+
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="decisions")
+    reason = models.TextField(blank=True)
+    by = models.TextField()
+    made = models.DateTimeField(auto_now_add=True)
 
 
 class Identity(models.Model):

@@ -2,14 +2,14 @@
 
 import re
 
-from django.db import transaction
 from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from paintjury.errors import PaintjuryError, counted, listing
+from paintjury.progress import Progress, silent
 from studyweb.catalogue.work import queue_generation
 from studyweb.jobs.models import Job
-from studyweb.jobs.queueing import dispatch, enqueue
+from studyweb.jobs.queueing import Order, dispatch, enqueue_all
 from studyweb.studies.design import Design
 from studyweb.studies.enrolment import under_way
 from studyweb.studies.freezing import freeze_study
@@ -20,17 +20,23 @@ from studyweb.studies.texts import TEXTS, all_texts
 
 def open_study(design: Design) -> Study:
     """Freeze the design and queue its clips. The study opens by itself when the last is rendered."""
-    with transaction.atomic():
-        study = freeze_study(design)
-        if study.state == Study.State.PREPARING:
-            generating = queue_generation(study.dataset)
-            groups = study.clips.values_list("painting", "practice").annotate(clip=Min("pk")).order_by("clip")
-            for painting, practice, clip in groups:
-                title = f"Render {'practice' if practice else painting} for {study.slug}"
-                needed = [job for method, job in generating.get(painting, {}).items() if method in design.methods]
-                enqueue("render", title, Job.Queue.CPU, needed, study=study.pk, clip=clip)
-    dispatch()
-    return study
+    study = freeze_study(design)
+    Study.objects.filter(pk=study.pk).update(draft=False)
+    prepare(study.pk, silent)
+    return Study.objects.get(pk=study.pk)
+
+
+def prepare(study: int, progress: Progress) -> None:
+    """Queue the jobs that a study's clips need."""
+    row = Study.objects.get(pk=study)
+    if row.state == Study.State.PREPARING:
+        generating, renders = queue_generation(row.dataset, row.design.methods), []
+        groups = row.clips.values_list("painting", "practice").annotate(clip=Min("pk")).order_by("clip")
+        for painting, practice, clip in groups:
+            title = f"Render {'practice' if practice else painting} for {row.slug}"
+            renders.append(Order("render", title, {"study": study, "clip": clip}, after=generating[painting]))
+        enqueue_all(renders)
+        dispatch()
 
 
 def cautions(design: Design) -> list[str]:
@@ -49,7 +55,7 @@ def cautions(design: Design) -> list[str]:
 
 def failed_renders(studies: QuerySet[Study]) -> QuerySet[Job]:
     preparing = list(studies.filter(state=Study.State.PREPARING).values_list("pk", flat=True))
-    return Job.objects.filter(kind="render", state=Job.State.FAILED, arguments__study__in=preparing)
+    return Job.objects.filter(kind__in=["prepare", "render"], state=Job.State.FAILED, arguments__study__in=preparing)
 
 
 def find_study(slug: str) -> Study:
@@ -72,6 +78,6 @@ def close_study(study: Study, cut_off: bool = False) -> None:
         if not cut_off and not study.closed and (people := under_way(study, now).count()):
             raise PaintjuryError(
                 f"{study.slug}: has {counted(people, 'participant')} under way, who would get no completion code. "
-                "Pause it and let them finish, or close it with --now."
+                "Pause it and let them finish, or close it anyway (--now)."
             )
         Study.objects.filter(pk=study.pk, closed=None).update(state=Study.State.CLOSED, closed=now)

@@ -47,7 +47,7 @@ def shift(study: Study, changes: Iterable[tuple[int, int, int]]) -> None:
 def _counts(study: Study) -> Q:
     rules = study.design.screening
     kept = Q(participant__finished__isnull=False) if rules and rules.require_finished else Q(answered__isnull=False)
-    counts = (kept | Q(participant__holding=True)) & Q(problem="", participant__left_out="")
+    counts = (kept | Q(participant__holding=True)) & Q(problem="", participant__left_out="", participant__excluded="")
     if rules and rules.max_failed_checks is not None:
         counts &= Q(participant__failed_checks__lte=rules.max_failed_checks)
     return counts

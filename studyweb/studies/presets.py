@@ -49,6 +49,14 @@ BACKGROUND: dict[str, dict[str, Any]] = {
     },
 }
 
+# The paper's two studies, each fitted into ten minutes. Its 22 participants gave 44 votes each on four methods, and
+# its experts rated two methods and the artist on six paintings.
+STUDIES: dict[str, dict[str, Any]] = {
+    "pairwise": {"title": "How were these paintings made?", "kind": "pairwise", "trials": 44, "seconds": 6},
+    "likert": {"title": "Rate these painting processes", "kind": "likert", "trials": 18, "open_link": False},
+}
+METHODS = {"pairwise": 4, "likert": 2}
+
 
 def expanded(entry: Any, presets: dict[str, dict[str, Any]], language: str) -> Any:
     """A preset in place of its name. Anything else is a study's own question."""

@@ -29,6 +29,15 @@ class Imported:
     without_data: list[str]
     unlisted: list[str]
 
+    def lines(self) -> list[str]:
+        counts = self.statuses.most_common()
+        lines = [f"{n:6,}  {status.replace('_', ' ')}{', left out' * (status in LEFT_OUT)}" for status, n in counts]
+        if self.without_data:
+            lines.append(f"Have no data here; they withdrew it, or came without their ID: {listing(self.without_data)}")
+        if self.unlisted:
+            lines.append(f"Took part, but are not in this file and stay as they were: {listing(self.unlisted)}")
+        return lines
+
 
 def identity_from(query: Mapping[str, str]) -> dict[str, str] | None:
     """Who arrives by this link. None for Prolific's preview, whose ids are not 24 hex digits."""
@@ -55,6 +64,7 @@ def import_submissions(study: Study, path: Path) -> Imported:
             Identity.objects.filter(participant__in=theirs).update(status=status)
             Participant.objects.filter(pk__in=theirs).update(left_out=status if status in LEFT_OUT else "")
             pool.recount(study, theirs)
+        study.mark_changed()
     submitted = rows["participant_id"][rows["status"].isin(["approved", "awaiting_review"])]
     return Imported(
         Counter(filter(None, statuses.values())),

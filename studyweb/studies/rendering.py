@@ -1,19 +1,18 @@
 """The job that renders one painting's clips. The last to end opens the study."""
 
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageOps
 
 import footage
-from footage.clips import pad_alike, write_clip, write_still
+from footage.clips import write_still
 from generation.fades import Deblur
 from generation.scenes import paint_scene
 from paintjury.errors import PaintjuryError
 from paintjury.progress import Progress, silent
+from studyweb.catalogue.clips import stored_clips
 from studyweb.catalogue.reading import as_footage
-from studyweb.storage import store_file, store_written
+from studyweb.storage import store_written
 from studyweb.studies.freezing import EXAMPLES
 from studyweb.studies.locking import writing
 from studyweb.studies.models import Clip, Study
@@ -31,14 +30,11 @@ def render(study: int, clip: int, progress: Progress) -> None:
     if lacking := [each.method for each in clips if each.method not in processes]:
         raise PaintjuryError(f"{lacking[0]}: has no process for {first.painting}. Generate or import it, then retry.")
     still = store_written(".jpg", partial(write_still, image))
-    with TemporaryDirectory() as folder:
-        files = [Path(folder) / f"{number}.mp4" for number in range(len(clips))]
-        for done, (each, file) in enumerate(zip(clips, files, strict=True), 1):
-            write_clip(processes[each.method], image, row.design.seconds, file)
-            progress(done / len(clips))
-        pad_alike(files)
-        for each, file in zip(clips, files, strict=True):
-            each.source, each.still, each.video = processes[each.method].digest, still, store_file(file)
+    shown = [processes[each.method] for each in clips]
+    for each, process, video in zip(
+        clips, shown, stored_clips(shown, image, row.design.seconds, progress), strict=True
+    ):
+        each.source, each.still, each.video = process.digest, still, video
     with writing(row):
         preparing = Study.objects.filter(pk=study, state=Study.State.PREPARING)
         if preparing.exists():

@@ -1,4 +1,4 @@
-"""The SQL that every vote or arrival runs. Django takes longer to compose it than a database does to run it."""
+"""The SQL of every vote and arrival, and of the largest writes. Django composes it more slowly than it runs."""
 
 import random
 from collections.abc import Iterable, Mapping
@@ -102,6 +102,23 @@ def insert_trials(participant: Participant, trials: Iterable[Dealt]) -> None:
         cursor.executemany(sql, rows)
 
 
+def insert_cells(study: Study, cells: Iterable[tuple[int, int | None, int, int, int]]) -> None:
+    sql = """INSERT INTO studies_cell (first_id, second_id, painting, pair, opening_side, study_id, lot, held, lean)
+        VALUES (%s, %s, %s, %s, %s, %s, %s, 0, 0)"""
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, [(*cell, study.pk, random.random()) for cell in cells])
+
+
+def delete_rows(study: Study) -> None:
+    """The study, and all that is its own."""
+    theirs = "participant_id IN (SELECT id FROM studies_participant WHERE study_id = %s)"
+    tables = dict.fromkeys(["trial", "decision"], theirs)
+    tables |= dict.fromkeys(["identity", "participant", "withdrawal", "cell", "clip"], "study_id = %s")
+    with connection.cursor() as cursor:
+        for table, where in (tables | {"study": "id = %s"}).items():
+            cursor.execute(f"DELETE FROM studies_{table} WHERE {where}", [study.pk])
+
+
 def shift_cells(study: Study, changes: Iterable[tuple[int, int, int]]) -> int:
     """Each change is a cell, a side, and 1 to add such a trial or -1 to take one away. Returns the least held."""
     sql = "UPDATE studies_cell SET held = held + %s, lean = lean + %s, lot = %s WHERE id = %s"
@@ -118,5 +135,5 @@ def _rows(sql: str, *values: str | int) -> list[Any]:
 
 @cache
 def _study_without_settings() -> str:
-    columns = [field.column for field in Study._meta.fields if field.name != "settings"]
+    columns = [field.column for field in Study._meta.fields if field.name not in ("settings", "source")]
     return f"SELECT {', '.join(map(str, columns))} FROM studies_study WHERE id = %s"

@@ -1,8 +1,10 @@
 """What a study has stored, as tables. Previews and those who are left out are in none but `identity_table`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 
 from analysis import Screening, screen_participants
 from studyweb.studies.links import personal_link
@@ -22,9 +24,20 @@ def trials_of(study: Study) -> QuerySet[Trial]:
     return Trial.objects.filter(participant__study=study, participant__left_out="")
 
 
+def head_counts() -> dict[str, Any]:
+    """Annotations for studies. `trials` are those that gave responses."""
+    kept = Q(participants__left_out="")
+    return {
+        "started": Count("participants__consented", filter=kept),
+        "through": Count("participants__finished", filter=kept),
+        "trials": Sum("participants__answered", filter=kept, default=0),
+    }
+
+
 def head_count(study: Study) -> dict[str, int]:
-    responses = trials_of(study).filter(cell__isnull=False, answers__isnull=False).count() * len(study.design.asked)
-    return participants(study).aggregate(started=Count("pk"), finished=Count("finished")) | {"responses": responses}
+    counts = Study.objects.filter(pk=study.pk).aggregate(**head_counts())
+    responses = counts["trials"] * len(study.design.asked)
+    return {"started": counts["started"], "finished": counts["through"], "responses": responses}
 
 
 def response_table(study: Study) -> pd.DataFrame:
@@ -55,8 +68,18 @@ def problem_table(study: Study) -> pd.DataFrame:
 
 
 def participant_table(study: Study, responses: pd.DataFrame) -> pd.DataFrame:
-    """`flags` say whom to look at. Only the study's screening rules exclude anyone."""
-    fields = ["source", "stage", "consented", "finished", "failed_checks", "reported", "comment", "background"]
+    """`flags` say whom to look at. Only the study's screening rules and its researchers exclude anyone."""
+    fields = [
+        "source",
+        "stage",
+        "consented",
+        "finished",
+        "failed_checks",
+        "reported",
+        "excluded",
+        "comment",
+        "background",
+    ]
     rows = participants(study).annotate(reported=Count("trials", filter=~Q(trials__problem="")))
     table = pd.DataFrame(list(rows.order_by("pk").values_list("code", *fields)), columns=["participant", *fields])
     given = table.pop("background")

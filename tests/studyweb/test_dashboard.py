@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
+from studyweb.dashboard.login import login_link
 
 from analysis import compare_pairs
 from metrics import load_protocol
 from studyweb import urls
 from studyweb.catalogue.importing import import_dataset
-from studyweb.dashboard.login import login_link
 from studyweb.studies.models import Participant
 from studyweb.studies.simulation import simulate_study
 from tests.makers import METHODS, picture

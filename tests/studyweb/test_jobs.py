@@ -8,7 +8,7 @@ from studyweb.jobs import running
 from studyweb.jobs.celery import app
 from studyweb.jobs.gpus import take_gpu, visible_gpus
 from studyweb.jobs.models import Job
-from studyweb.jobs.queueing import MOST_ATTEMPTS, cancel, dispatch, enqueue, retry, sweep
+from studyweb.jobs.queueing import MOST_ATTEMPTS, Order, cancel, dispatch, enqueue_all, retry, sweep
 from studyweb.jobs.status import job_status
 
 
@@ -30,7 +30,7 @@ def calls(monkeypatch):
 
 
 def job(number, after=()):
-    return enqueue("render", f"Job {number}", "cpu", after, number=number)
+    return enqueue_all([Order("render", f"Job {number}", {"number": number}, after=after)])[0]
 
 
 def states():
@@ -106,7 +106,7 @@ def test_stopping_a_worker_costs_its_job_no_attempt(calls, run_jobs):
 def test_clips_go_first_and_then_the_jobs_of_the_loaded_model(calls, run_jobs, monkeypatch):
     monkeypatch.setattr(running, "_loaded", "")
     for number, model in enumerate("abab"):
-        enqueue("generate", "", "cpu", loads=model, number=number)
+        enqueue_all([Order("generate", "", {"number": number}, loads=model)])
     job(9)
     dispatch()
     run_jobs()
@@ -116,7 +116,7 @@ def test_clips_go_first_and_then_the_jobs_of_the_loaded_model(calls, run_jobs, m
 def test_a_cancelled_job_does_not_run_until_it_is_retried(calls, run_jobs):
     job(2, after=[first := job(1)])
     dispatch()
-    assert cancel(Job.objects.filter(pk=first.pk)) == 1
+    assert cancel(Job.objects.filter(pk=first)) == 1
     run_jobs()
     assert retry(Job.objects.all()) == 0 and calls == [2] and job_status().line() == "Jobs: 1 of 1 done"
     retry(Job.objects.all(), ["cancelled"])

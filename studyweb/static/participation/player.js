@@ -112,6 +112,7 @@ export class Player extends EventTarget {
     this.scrubber.value = Math.floor(this.lead.currentTime * this.frameRate);
     const label = this.playing ? this.text.pause : this.#atEnd() ? this.text.replay : this.text.play;
     if (this.button.textContent !== label) this.button.textContent = label;
+    this.dispatchEvent(new Event("moved"));
   }
 }
 
