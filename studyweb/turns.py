@@ -13,7 +13,7 @@ from django.db import connection, transaction
 def in_turn() -> Iterator[None]:
     """A transaction. SQLite has one writer at a time, so long work takes many short turns."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
-        with transaction.atomic(savepoint=False):
+        with transaction.atomic():
             yield
         return
     # SQLite's own writers poll for their turn, ever more slowly. At a file lock they are woken at once.

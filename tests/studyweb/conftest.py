@@ -1,3 +1,4 @@
+import io
 import os
 import re
 import signal
@@ -5,12 +6,15 @@ import socket
 import subprocess
 import sys
 import time
+import zipfile
 from datetime import timedelta
 
 import pytest
+from django.test import Client
 from django.utils import timezone
 
 from studyweb.catalogue.importing import import_dataset
+from studyweb.dashboard.accounts import login_link
 from studyweb.jobs import running
 from studyweb.jobs.celery import app
 from studyweb.jobs.running import run_job
@@ -18,6 +22,11 @@ from studyweb.studies.design import Design
 from studyweb.studies.opening import open_study
 from tests.makers import METHODS
 from tests.studyweb.people import Person
+
+
+@pytest.fixture(autouse=True)
+def empty_storage(settings, tmp_path_factory):
+    settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
 
 
 @pytest.fixture
@@ -85,6 +94,37 @@ def clock(monkeypatch):
 @pytest.fixture
 def person(clock):
     return lambda study, query="", link=None: Person(study, clock, query, link)
+
+
+class Researcher(Client):
+    """Logged in, and as patient as a page is: it runs the jobs that a page waits for."""
+
+    def see(self, path, **query):
+        response = self.get(path, query or None, follow=True)
+        if self.messages:
+            self.run_jobs()
+            response = self.get(path, query or None, follow=True)
+        assert response.status_code == 200, path
+        return response
+
+    def read(self, path, **query):
+        return self.see(path, **query).text
+
+    def do(self, path, **fields):
+        response = self.post(path, fields)
+        self.run_jobs()
+        return self.read(response.url) if response.status_code == 302 else response.text
+
+    def unzip(self, path):
+        return zipfile.ZipFile(io.BytesIO(self.see(path).getvalue()))
+
+
+@pytest.fixture
+def researcher(messages, run_jobs):
+    client = Researcher()
+    client.messages, client.run_jobs = messages, run_jobs
+    client.get(login_link())
+    return client
 
 
 class Terminal:

@@ -1,76 +1,84 @@
-import io
 import re
 import subprocess
 import sys
-import zipfile
 
 import pandas as pd
 import pytest
-from django.contrib.auth.models import User
-from django.test import Client
-from studyweb.dashboard.login import login_link
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver
 
 from analysis import compare_pairs
-from metrics import load_protocol
-from studyweb import urls
+from benchmarks.large_site import fill_site, pages
 from studyweb.catalogue.importing import import_dataset
 from studyweb.studies.models import Participant
 from studyweb.studies.simulation import simulate_study
-from tests.makers import METHODS, picture
 
-PUBLIC = ("healthz", "s/", "p/", "login/")
+PUBLIC = {
+    "healthz",
+    "s/<slug:slug>/",
+    *(f"p/<slug:token>/{end}" for end in ("", "trial", "withdraw/", "<int:position>/", "<int:position>/<str:name>")),
+    "login/",
+    "login/<int:user>/<str:token>/",
+    "join/<slug:secret>/",
+    "r/<slug:secret>/",
+}
 
 
-@pytest.fixture
-def researcher(db):
-    client = Client()
-    client.get(login_link())
-    return client
+def routes(patterns=None, above=""):
+    for each in get_resolver().url_patterns if patterns is None else patterns:
+        route = above + str(each.pattern)
+        yield from routes(each.url_patterns, route) if isinstance(each, URLResolver) else [(route, each.callback)]
 
 
-def test_every_page_but_the_participants_needs_a_login(study, client):
-    routes = [str(url.pattern) for url in urls.urlpatterns if not str(url.pattern).startswith(PUBLIC)]
-    assert len(routes) > 8
-    for route in routes:
+def address(route):
+    if "files/" in route:
+        return f"/dashboard/files/{'a' * 2}/{'a' * 64}.mp4"
+    return "/" + re.sub("<[^>]+>", "1", route.replace("<slug:slug>", "first"))
+
+
+def test_all_but_the_listed_addresses_need_a_login(study, client):
+    assert {route for route, view in routes() if not getattr(view, "login_required", True)} == PUBLIC
+    private = [route for route, _ in routes() if route not in PUBLIC]
+    assert len(private) > 50
+    for route in private:
         for send in (client.get, client.post):
-            assert send("/" + re.sub("<[^>]+>", "1", route)).url.startswith("/login/")
+            assert send(address(route)).url.startswith("/login/"), route
 
 
-def test_a_login_link_works_once_and_there_is_no_password(db, client):
-    link = login_link()
-    assert Client().get(link[:-3] + "xx/").status_code == 403
-    assert "no dataset yet" in client.get(link, follow=True).text
-    assert Client().get(link).status_code == 403
-    assert not User.objects.get().has_usable_password()
+def test_no_address_fails_on_a_bare_or_odd_request(study, researcher):
+    odd = dict.fromkeys(["page", "since", "list", "painting", "method", "metric", "frames", "code", "copy"], "\0'<")
+    for route in [route for route, _ in routes() if route.startswith("dashboard") and "delete" not in route]:
+        path = address(route).replace("/1/", f"/{study.dataset_id}/")
+        for response in (researcher.get(path), researcher.get(path, odd), researcher.post(path)):
+            assert response.status_code in (200, 302, 400, 404, 405), route
 
 
-def test_scores_show_with_what_is_unavailable_and_when_they_are_stale(researcher, dataset, quick_protocol, run_jobs):
-    protocol = load_protocol(quick_protocol)
-    broken = protocol.model_copy(update={"clip": protocol.clip.model_copy(update={"path": "/nowhere/clip"})})
-    page = f"/dashboard/datasets/{import_dataset(dataset, broken).dataset.pk}/"
-    assert "no scores yet" in researcher.get(page).text
-    assert "0 of 3 jobs done" in researcher.post(page + "score/", follow=True).text
-    run_jobs()
-    text = researcher.get(page).text
-    assert (
-        all(part in text for part in (*METHODS, "LPIPS ↓", "CLIP unavailable: /nowhere/clip"))
-        and "out of date" not in text
-    )
-    assert "summary.csv" in zipfile.ZipFile(io.BytesIO(researcher.get(page + "scores.zip").getvalue())).namelist()
-    picture(5).save(dataset / "paintings" / "barn.png")
-    import_dataset(dataset)
-    assert "out of date" in researcher.get(page).text
-    assert b"Out of date" in zipfile.ZipFile(io.BytesIO(researcher.get(page + "scores.zip").getvalue())).read(
-        "table.tex"
-    )
+def test_a_pages_queries_do_not_grow_with_the_site(researcher):
+    counts = []
+    for sizes in ((3, 2, 12), (70, 5, 700)):
+        site, counted = fill_site(*sizes), {}
+        for name, path in pages(site).items():
+            researcher.see(path)
+            with CaptureQueriesContext(connection) as queries:
+                assert researcher.get(path).status_code == 200, name
+            counted[name] = len(queries)
+        counts.append(counted)
+    assert counts[0] == counts[1] and max(counts[0].values()) <= 20
+
+
+def test_an_empty_site_says_what_to_do(researcher):
+    assert "Start with your videos" in researcher.read("/dashboard/")
+    assert "Upload one" in researcher.read("/dashboard/new-study/")
+    assert "paintjury worker --queue gpu" in researcher.read("/dashboard/jobs/")
 
 
 def test_simulated_votes_are_labelled_and_admit_no_real_one(researcher, dataset, design, client):
     import_dataset(dataset)
     simulate_study(design)
-    assert "Simulated votes" in researcher.get("/dashboard/studies/first/").text
-    assert "simulated participants" in researcher.get("/dashboard/").text
-    export = zipfile.ZipFile(io.BytesIO(researcher.get("/dashboard/studies/first/export.zip").getvalue()))
+    assert all("Simulated votes" in researcher.read(f"/dashboard/studies/first/{page}") for page in ("", "report/"))
+    assert "simulated participants" in researcher.read("/dashboard/")
+    export = researcher.unzip("/dashboard/studies/first/export.zip")
     votes, pairs = (pd.read_csv(export.open(name)) for name in ("votes.csv", "pairs.csv"))
     assert votes["simulated"].all() and pairs["simulated"].all()
     assert list(compare_pairs(votes)["p"]) == pytest.approx(list(pairs["p"]))

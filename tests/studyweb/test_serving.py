@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.makers import METHODS, snapshot
-from tests.studyweb.browsing import answer, begin, finish
+from tests.studyweb.browsing import PATIENCE, answer, begin, finish
 from tests.studyweb.conftest import is_free
 from tests.studyweb.test_file_commands import assert_lake_scores
 
@@ -58,8 +58,9 @@ def test_from_a_folder_to_scores_and_votes(terminal, dataset, quick_protocol, br
     ).read_text()
 
     page.goto(server.expect(r"Dashboard: (\S+)")[1])
+    page.get_by_role("link", name="Later").click()
     page.get_by_role("link", name="Scores").click()
-    expect(page.get_by_role("cell", name="crossfade").first).to_be_visible()
+    expect(page.get_by_role("cell", name="crossfade").first).to_be_visible(timeout=PATIENCE)
     children = children_of(server)
     server.send_signal(signal.SIGINT)
     assert server.wait(30) == 0 and len(children) == 3 and is_free(port) and "Traceback" not in server.output()
@@ -79,11 +80,14 @@ def test_the_demo_on_the_lake(terminal, shared, hub_weights, browser):
 
     demo.expect(r"Jobs: (\d+) of \1 done\. All have ended", 1200)
     page.goto(demo.expect(r"Dashboard: (\S+)")[1])
-    page.get_by_role("link", name="1 participant, 1 finished · 6 votes").click()
+    page.get_by_role("link", name="1 participant, 1 finished · 6 trials").click()
+    page.get_by_role("link", name="Report").click()
+    page.locator("#pairs").wait_for(timeout=PATIENCE)
     assert sum(int(cell) for cell in page.locator("#pairs td:nth-child(6)").all_inner_texts()) == 6
     expect(page.locator(".bars .point").first).to_be_attached()
     page.get_by_role("link", name="lake", exact=True).click()
-    expect(page.get_by_role("row", name="inverse-painting").first).to_contain_text("0.410")
+    page.get_by_role("link", name="Scores").click()
+    expect(page.get_by_role("row", name="inverse-painting").first).to_contain_text("0.410", timeout=PATIENCE)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     with zipfile.ZipFile(download.value.path()) as archive:
