@@ -82,6 +82,7 @@ def pages(site: Site) -> dict[str, str]:
         "viewer": f"{dataset}viewer/?painting=p1",
         "filmstrips": f"{dataset}figure/",
         "delete a dataset": f"{dataset}delete/",
+        "method": f"/dashboard/methods/{site.dataset.methods.first().pk}/",
         "delete a method": f"/dashboard/methods/{site.dataset.methods.first().pk}/delete/",
         "jobs": "/dashboard/jobs/",
         "jobs done": "/dashboard/jobs/?list=done",

@@ -37,6 +37,7 @@ FILE_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20  # all that `guards` lets through, apart
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",

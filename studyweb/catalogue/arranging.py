@@ -1,5 +1,7 @@
 """Making a dataset folder of files as a researcher happens to keep them."""
 
+import shutil
+from collections.abc import Collection
 from pathlib import Path
 
 from footage import TRUTH
@@ -17,23 +19,23 @@ ROLES = {
     METHODS: METHODS,
 }
 MEANINGS = {TRUTH: "the artist's processes", PAINTINGS: "the finished paintings"}
+HOMELESS = "nothing says which method made them"
 MOVING = VIDEO_SUFFIXES | {".gif", ".apng"}
 
 
-def arrange(source: Path, target: Path, loose: str) -> list[str]:
+def arrange(source: Path, target: Path, loose: str, known: Collection[str], problems: Problems) -> list[str]:
     """Move what is in `source` to its place in `target`, and say what was assumed.
 
-    `loose` is the method of any videos that have no folder of their own.
+    `loose` is the method of any videos that have no folder of their own. `known` are the ids of earlier paintings.
     """
-    arranger = _Arranger(source, target, loose)
+    _lift_videos(source, {*known, *(file.stem for file in source.rglob("*") if file.suffix.lower() in IMAGE_SUFFIXES)})
+    arranger = _Arranger(source, target, loose, problems)
     target.mkdir()
     arranger.spread(source)
     if arranger.homeless:
-        arranger.problems.add(
-            f"{listing(arranger.homeless)}: nothing says which method made them. Name it below, or put each "
-            "method's videos in a folder of its own."
+        problems.add(
+            f"{listing(arranger.homeless)}: {HOMELESS}. Name it below, or put each method's videos in a folder."
         )
-    arranger.problems.raise_any()
     return list(dict.fromkeys(arranger.notes))
 
 
@@ -44,9 +46,8 @@ def check_method_name(name: str) -> str:
 
 
 class _Arranger:
-    def __init__(self, source: Path, target: Path, loose: str) -> None:
-        self.source, self.target, self.loose = source, target, loose
-        self.problems = Problems()
+    def __init__(self, source: Path, target: Path, loose: str, problems: Problems) -> None:
+        self.source, self.target, self.loose, self.problems = source, target, loose, problems
         self.notes: list[str] = []
         self.homeless: list[str] = []
 
@@ -107,6 +108,19 @@ class _Arranger:
 
     def shown(self, entry: Path) -> str:
         return f"{entry.relative_to(self.source)}{'/' * entry.is_dir()}"
+
+
+def _lift_videos(source: Path, ids: Collection[str]) -> None:
+    """ours/lake/output.mp4 becomes ours/lake.mp4, where lake is a painting and that is its only video."""
+    for folder in [path for path in source.glob("*/**/*/") if path.name in ids and not _folders(path)]:
+        videos = [file for file in folder.iterdir() if file.suffix.lower() in MOVING]
+        if (
+            len(videos) == 1
+            and find_raw(folder) is None
+            and not (place := Path(f"{folder}{videos[0].suffix}")).exists()
+        ):
+            videos[0].rename(place)
+            shutil.rmtree(folder)
 
 
 def _suffixes(folder: Path) -> set[str]:

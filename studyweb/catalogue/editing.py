@@ -7,7 +7,7 @@ from generation.methods import GENERATORS
 from paintjury.errors import PaintjuryError, listing
 from paintjury.toml import validate
 from studyweb.catalogue.arranging import check_method_name
-from studyweb.catalogue.models import Dataset, Method, Painting
+from studyweb.catalogue.models import Dataset, Method, Painting, Upload
 from studyweb.turns import in_turn
 
 # The built-in methods that need no setting, run no program and read no path.
@@ -18,6 +18,7 @@ OFFERED = {
     "crossfade": "A control: a fade from white.",
     "deblur": "A control: a blur that sharpens.",
 }
+FITS = {"": "Kept its shape", "stretch": "Stretched it", "pad": "Padded it", "crop": "Cropped it"}
 
 
 def add_method(dataset: Dataset, generator: str, name: str = "", frames: int | None = None) -> Method:
@@ -31,6 +32,17 @@ def add_method(dataset: Dataset, generator: str, name: str = "", frames: int | N
         return dataset.methods.create(name=name, settings={"generator": generator, **settings})
 
 
+def set_reading(method: Method, reversed: bool, fit: str) -> None:
+    """How all its processes are read."""
+    if method.generated or fit not in FITS:
+        raise PaintjuryError(f"{method.name}: is generated, or can't have that fit.")
+    with in_turn():
+        method.settings |= {"reversed": reversed, "fit": fit or None}
+        method.save(update_fields=["settings"])
+        if method.processes.exclude(reversed=reversed, fit=fit).update(reversed=reversed, fit=fit):
+            method.dataset.mark_changed()
+
+
 def remove(row: Method | Painting) -> None:
     """With its processes."""
     with in_turn():
@@ -41,6 +53,7 @@ def remove(row: Method | Painting) -> None:
 def delete_dataset(dataset: Dataset) -> None:
     try:
         with in_turn():
+            Upload.objects.filter(name=dataset.name, file="").delete()
             dataset.delete()
     except ProtectedError:
         studies = listing(list(dataset.studies.values_list("slug", flat=True)))

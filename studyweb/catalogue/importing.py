@@ -38,6 +38,7 @@ class Imported:
     changes: int
     extra: list[str]
     unasked: list[str]
+    replaced: list[str]
 
 
 def import_dataset(
@@ -91,6 +92,7 @@ def import_contents(
         had = {(row.of, row.on): row for row in held}
         # The site may have generated a newer one than the folder's.
         arriving = {place: values for place, values in processes.items() if not (place in outdated and place in had)}
+        replaced = ["/".join(at) for at, values in arriving.items() if at in had and had[at].file != values["file"]]
         rows.put(had, arriving, lambda place: Process(method=methods[place[0]], painting=placed[place[1]]))
         generated = [name for name, method in wanted.items() if method.settings.generator or name in unasked]
         for name in generated:
@@ -107,7 +109,7 @@ def import_contents(
             gone.delete()
         if changes := rows.changes + prune * len(names):
             dataset.mark_changed()
-    return Imported(dataset, changes, names, unasked)
+    return Imported(dataset, changes, names, unasked, replaced)
 
 
 def _methods(
@@ -162,7 +164,8 @@ def _refuse_leftovers(dataset: Dataset, paintings: Mapping[str, Any], arriving: 
     """Processes of the old picture would be scored, and judged, against the new one."""
     problems = Problems()
     for row in dataset.paintings.all():
-        if row.name in paintings and row.image != paintings[row.name]["image"]:
+        new = paintings.get(row.name)
+        if new and (row.image or row.still) != (new["image"] or new["still"]):
             kept = [each.method for each in row.processes.select_related("method")]
             if names := [each.name for each in kept if not each.generated and (each.name, row.name) not in arriving]:
                 problems.add(

@@ -71,6 +71,7 @@ class Upload(models.Model):
     file = models.CharField(max_length=100)  # a zip of all that was sent; blank once it is imported
     loose = models.TextField(blank=True)  # the method of the videos that are in no folder
     reading = models.JSONField(default=dict)  # by method, `reversed` and `fit`
+    skipped = models.JSONField(default=list)  # the files to import without
     notes = models.JSONField(default=list)
     problems = models.JSONField(default=list)
     created = models.DateTimeField(auto_now_add=True)

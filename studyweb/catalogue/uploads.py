@@ -1,6 +1,8 @@
 """From uploaded files to a dataset. They may be anyone's, so nothing in them is ever run or followed."""
 
+import re
 import secrets
+import shutil
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,9 +27,13 @@ from studyweb.jobs.models import Job
 from studyweb.jobs.queueing import Order, cancel, enqueue, job_key
 
 PLAIN = ("reversed", "fit", "tags")
+IN_SETTINGS_FILE = re.compile(r"(Put|Remove|Say what)[^.\n]* method\.toml in the same folder\.")
 
 
 def receive(packed: IO[bytes], name: str, protocol: str, loose: str) -> Upload:
+    """A second try at a new dataset takes the place of the first."""
+    for earlier in Upload.objects.filter(name=name) if protocol else ():
+        discard_upload(earlier)
     file = default_storage.save(f"uploads/{secrets.token_hex(16)}.zip", File(packed))
     upload = Upload.objects.create(name=name, protocol=protocol, loose=loose, file=file)
     check_again(upload)
@@ -38,6 +44,12 @@ def check_again(upload: Upload) -> None:
     upload.problems = []
     upload.save()
     enqueue(Order("import", f"Import {upload.name}", {"upload": upload.pk}))
+
+
+def faulty_files(upload: Upload) -> list[str]:
+    """The processes that its problems name."""
+    named = (line.partition(": ")[0] for line in upload.problems)
+    return [name for name in dict.fromkeys(named) if re.fullmatch(rf"({METHODS}/[^/]+|{footage.TRUTH})/[^/]+", name)]
 
 
 def job_of(upload: Upload) -> Job | None:
@@ -62,7 +74,8 @@ def import_upload(upload: int, progress: Progress) -> None:
         try:
             _import(row, sent, folder, progress)
         except PaintjuryError as error:
-            lines = str(error).replace(f"{folder}/", "").replace(str(folder), "The upload").splitlines()
+            text = str(error).replace(f"{folder}/", "").replace(str(folder), "The upload")
+            lines = IN_SETTINGS_FILE.sub("Set this below.", text).splitlines()
             Upload.objects.filter(pk=upload).update(problems=lines, reading=row.reading, notes=row.notes)
             return
     Upload.objects.filter(pk=upload).update(file="", notes=row.notes)
@@ -75,8 +88,11 @@ def _import(row: Upload, sent: Path, folder: Path, progress: Progress) -> None:
         raise PaintjuryError(f"{row.name}: has been deleted. Upload the files as a new dataset.")
     with default_storage.open(row.file) as file:
         unpack_upload(file, sent)
-    row.notes = arrange(sent, folder, row.loose and check_method_name(row.loose))
     problems, known = Problems(), as_footage(existing) if existing else footage.Dataset(row.name, {}, {})
+    row.notes = arrange(sent, folder, row.loose and check_method_name(row.loose), known.paintings, problems)
+    for path in [path for path in folder.glob("*/**/*") if str(path.relative_to(folder)) in row.skipped]:
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        row.notes.append(f"Left out, as you asked: {path.relative_to(folder)}.")
     for method in [*sorted(folder.glob(f"{METHODS}/*/")), *folder.glob(f"{footage.TRUTH}/")]:
         with problems.collect():
             _settle(method, row, known.methods.get(method.name))
@@ -92,7 +108,9 @@ def _import(row: Upload, sent: Path, folder: Path, progress: Progress) -> None:
             problems.add("The upload holds no painting and no video.")
     problems.raise_any()
     protocol = None if existing else load_protocol(row.protocol)
-    import_contents(replace(contents, name=row.name, notes=known.notes), protocol, progress=part(progress, 4, 5))
+    contents = replace(contents, name=row.name, notes=known.notes)
+    if replaced := import_contents(contents, protocol, progress=part(progress, 4, 5)).replaced:
+        row.notes.insert(0, f"Replaced {listing(replaced)}. Studies that are open or closed keep the old videos.")
 
 
 def _settle(method: Path, row: Upload, known: footage.Method | None) -> None:

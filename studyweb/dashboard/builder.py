@@ -88,6 +88,9 @@ def _design(file: dict[str, Any]) -> Design:
         raise PaintjuryError("Tick the methods to show.")
     if file.get("kind") == "likert" and not file.get("criteria"):
         raise PaintjuryError("Tick a criterion, or write one.")
+    own = file["criteria"] if isinstance(file.get("criteria"), list) else []
+    if any(isinstance(each, dict) and each.get("question") == "" for each in own):
+        raise PaintjuryError("Write your own criterion as its name, a colon, and a statement.")
     return validate(Design, file, SOURCE)
 
 

@@ -4,6 +4,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any
 
+import tomli_w
 from django import forms
 from django.contrib import messages
 from django.db.models import Count
@@ -15,7 +16,7 @@ from footage import TRUTH
 from paintjury.errors import PaintjuryError, counted
 from studyweb.catalogue import editing
 from studyweb.catalogue.coverage import coverage, incomplete, squares
-from studyweb.catalogue.models import Dataset, Method, Painting, Process
+from studyweb.catalogue.models import Dataset, Method, Painting, Process, Upload
 from studyweb.catalogue.work import ask_for_work
 from studyweb.dashboard.overview import datasets
 from studyweb.dashboard.pages import action, attachment, form_page, paged
@@ -58,6 +59,7 @@ def processes(request: HttpRequest, pk: int) -> HttpResponse:
         "gaps": gaps,
         "page": page,
         "rows": squares(list(page), covered.methods),
+        "upload": Upload.objects.filter(name=dataset.name, file="").order_by("pk").last(),
         "offered": editing.OFFERED,
         "jobs": job_status(),
     }
@@ -78,6 +80,20 @@ def add_method(request: HttpRequest, pk: int) -> str:
         raise PaintjuryError("Frames takes a whole number.") from None
     given = request.POST.get("generator", ""), request.POST.get("name", "").strip()
     return f"Added {editing.add_method(get_object_or_404(Dataset, pk=pk), *given, frames).name}."
+
+
+@form_page
+def method(request: HttpRequest, pk: int) -> HttpResponse:
+    row = get_object_or_404(Method.objects.exclude(name=TRUTH), pk=pk)
+    if request.method == "POST":
+        try:
+            editing.set_reading(row, "reversed" in request.POST, request.POST.get("fit", ""))
+        except PaintjuryError as error:
+            messages.error(request, str(error))
+        return redirect("processes", row.dataset_id)
+    settings = tomli_w.dumps({name: value for name, value in row.settings.items() if value not in (None, {})})
+    context = {"method": row, "reading": row.settings, "settings": settings, "fits": editing.FITS}
+    return render(request, "dashboard/method.html", context | {"dataset": find_dataset(row.dataset_id)})
 
 
 @require_GET

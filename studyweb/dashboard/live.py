@@ -64,6 +64,8 @@ def design(request: HttpRequest, slug: str) -> HttpResponse:
 def control(request: HttpRequest, slug: str, verb: str) -> str:
     row = find_study(slug)
     if verb == "open":
+        if request.POST.get("seen", str(row.pk)) != str(row.pk):
+            raise PaintjuryError("The draft was edited after you loaded it. This is the new one, and is not yet open.")
         drafting.open_draft(row)
         return "The design is frozen, and the study is open."
     if verb == "prepare":

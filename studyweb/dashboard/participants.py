@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET
 
-from paintjury.errors import PaintjuryError, counted, listing
+from paintjury.errors import PaintjuryError, counted
 from studyweb.dashboard.live import find_study
 from studyweb.dashboard.pages import action, paged, sent_file
 from studyweb.jobs.snapshots import look
@@ -99,7 +99,7 @@ def invite(request: HttpRequest, slug: str) -> str:
     names = [line for line in request.POST.get("names", "").splitlines() if line.strip()]
     if not 0 < len(names) <= MOST_INVITED:
         raise PaintjuryError(f"Give from 1 to {MOST_INVITED} names, one a line.")
-    return f"There is a link for {listing(list(enrolment.invite(find_study(slug), names)))}."
+    return f"There is a link for {counted(len({*enrolment.invite(find_study(slug), names).values()}), 'name')}."
 
 
 @action("recruiting", "slug")

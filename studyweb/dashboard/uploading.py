@@ -19,7 +19,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from metrics.protocol import PROTOCOLS
 from paintjury.errors import PaintjuryError
 from studyweb.catalogue import uploads
-from studyweb.catalogue.arranging import check_method_name
+from studyweb.catalogue.arranging import HOMELESS, check_method_name
+from studyweb.catalogue.editing import FITS
 from studyweb.catalogue.models import Dataset, Upload
 from studyweb.catalogue.unpacking import MOST_GIGABYTES
 from studyweb.dashboard.pages import action, form_page, is_poll
@@ -28,7 +29,6 @@ from studyweb.jobs.status import live_workers
 
 PATH_FIELD = "path:"
 LONGEST_NAME = 100
-FITS = {"": "Kept its shape", "stretch": "Stretched it", "pad": "Padded it", "crop": "Cropped it"}
 
 
 class _Packer(FileUploadHandler):
@@ -100,7 +100,7 @@ def _free_name(given: str, files: list[str]) -> str:
     name = given if given.strip() else tops.pop() if len(tops) == 1 else ""
     name = " ".join("".join(filter(str.isprintable, name)).split())[:LONGEST_NAME] or "dataset"
     taken = {*Dataset.objects.values_list("name", flat=True)}
-    taken |= {*Upload.objects.exclude(file="").values_list("name", flat=True)}
+    taken |= {*Upload.objects.exclude(file="").filter(problems=[]).values_list("name", flat=True)}
     return next(each for number in count(1) if (each := f"{name}-{number}" if number > 1 else name) not in taken)
 
 
@@ -122,6 +122,8 @@ def result(request: HttpRequest, pk: int) -> HttpResponse:
         "working": working,
         "unserved": not live_workers().filter(queue="cpu").exists(),
         "fits": FITS,
+        "faulty": uploads.faulty_files(row),
+        "homeless": any(HOMELESS in line for line in row.problems),
         "methods": sorted(row.reading.items()),
         "dataset": None if row.protocol else Dataset.objects.filter(name=row.name).first(),
     }
@@ -133,7 +135,9 @@ def check_again(request: HttpRequest, pk: int) -> None:
     row = get_object_or_404(Upload.objects.exclude(file=""), pk=pk)
     if loose := request.POST.get("loose", "").strip():
         check_method_name(loose)
-    row.loose = loose
+    row.loose = loose or row.loose
+    if "skip" in request.POST:
+        row.skipped += uploads.faulty_files(row)
     for number, method in enumerate(sorted(row.reading)):
         fit = request.POST.get(f"fit{number}", "")
         row.reading[method] = {"reversed": f"reversed{number}" in request.POST, "fit": fit if fit in FITS else ""}

@@ -59,6 +59,7 @@ urlpatterns = [
     path("uploads/<int:pk>/again/", uploading.check_again, name="upload-again"),
     path("uploads/<int:pk>/discard/", uploading.discard, name="upload-discard"),
     path("datasets/<int:pk>/", include(dataset)),
+    path("methods/<int:pk>/", datasets.method, name="method"),
     path("methods/<int:pk>/delete/", datasets.delete_part, {"kind": "method"}, "delete-method"),
     path("paintings/<int:pk>/delete/", datasets.delete_part, {"kind": "painting"}, "delete-painting"),
     path("processes/<int:pk>/", datasets.source, name="source"),

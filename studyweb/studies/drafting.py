@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from paintjury.errors import PaintjuryError
+from paintjury.errors import PaintjuryError, listing
 from studyweb.jobs.models import Job
 from studyweb.jobs.queueing import Order, cancel, enqueue
 from studyweb.jobs.snapshots import discard
 from studyweb.studies.design import Design
 from studyweb.studies.freezing import freeze_study
+from studyweb.studies.judged import unchanged_clips
 from studyweb.studies.locking import writing
 from studyweb.studies.models import Study
 from studyweb.studies.statements import delete_rows
@@ -46,8 +47,15 @@ def prepare_again(study: Study) -> None:
 
 def open_draft(study: Study) -> None:
     """Participants can begin as soon as its clips are ready."""
+    if study.draft and (changed := outdated(study)):
+        raise PaintjuryError(f"{listing(changed)}: changed after this draft was made. Edit and save it first.")
     with writing(study):
         Study.objects.filter(pk=study.pk).update(draft=False)
+
+
+def outdated(study: Study) -> list[str]:
+    """The clips whose process or painting has since been replaced or deleted."""
+    return ["/".join(place) for place, same in unchanged_clips(study).items() if not same]
 
 
 def delete_study(study: Study) -> None:

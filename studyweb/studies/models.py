@@ -22,6 +22,7 @@ class Study(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.PREPARING)
     source = models.JSONField(default=dict)  # the study file as the builder had it
     draft = models.BooleanField(default=False)  # only previews can begin
+    scores = models.CharField(max_length=100, blank=True)  # a file of those of the processes that it shows
     share = models.CharField(max_length=40, blank=True)  # the secret in the report's read-only link
     revision = models.PositiveIntegerField(default=0)  # counts the times that stored responses left or rejoined it
     paused = models.BooleanField(default=False)

@@ -11,6 +11,7 @@ from studyweb.catalogue.work import queue_generation
 from studyweb.jobs.models import Job
 from studyweb.jobs.queueing import Order, dispatch, enqueue_all
 from studyweb.studies.design import Design
+from studyweb.studies.drafting import open_draft
 from studyweb.studies.enrolment import under_way
 from studyweb.studies.freezing import freeze_study
 from studyweb.studies.locking import writing
@@ -21,7 +22,7 @@ from studyweb.studies.texts import TEXTS, all_texts
 def open_study(design: Design) -> Study:
     """Freeze the design and queue its clips. The study opens by itself when the last is rendered."""
     study = freeze_study(design)
-    Study.objects.filter(pk=study.pk).update(draft=False)
+    open_draft(study)
     prepare(study.pk, silent)
     return Study.objects.get(pk=study.pk)
 

@@ -17,7 +17,8 @@ from paintjury.errors import PaintjuryError, counted
 from paintjury.folders import replacing
 from paintjury.sheets import read_sheet, write_sheet
 from paintjury.toml import read_toml
-from studyweb.catalogue.reading import as_footage, method_order, stored_scores
+from studyweb.catalogue.reading import method_order
+from studyweb.studies.judged import judged_scores
 from studyweb.studies.models import Decision, Participant, Study
 from studyweb.studies.tables import (
     applicable,
@@ -33,20 +34,6 @@ DESIGN_FILE = "frozen-design.toml"
 PARTICIPANTS_FILE, PROBLEMS_FILE, DECISIONS_FILE = "participants.csv", "problems.csv", "exclusion_log.csv"
 SIGNATURES_FILE = "signatures.toml"
 ORIGINS = {"paper": "from the Loomis Painter paper", "paintjury": "from Paintjury"}
-
-
-def judged_scores(study: Study, responses: pd.DataFrame) -> pd.DataFrame | None:
-    """The scores of the very processes that were judged. A method may have been regenerated since."""
-    if study.simulated or study.dataset.out_of_date or (scores := stored_scores(study.dataset)) is None:
-        return None
-    contents = as_footage(study.dataset)
-    now = {(name, id, p.digest) for name, method in contents.methods.items() for id, p in method.processes.items()}
-    sides = {"left", "right", "method"} & {*responses}
-    judged = {pair for side in sides for pair in zip(responses[side], responses["painting"], strict=True)}
-    same = {clip[:2] for clip in study.clips.values_list("method", "painting", "source") if clip in now} & judged
-    table = scores.per_painting
-    table = table[pd.MultiIndex.from_frame(table[["method", "painting"]]).isin(same)]
-    return None if table.empty else table.assign(signature=scores.signature)
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ def _write(study: Study, folder: Path) -> dict[str, Any]:
         "flags": people["flags"][people["flags"] != ""].to_dict(),
         "seconds": people["seconds"].dropna().to_dict() if "seconds" in people else {},
         "screened": out,
+        "scored": results.scores is not None,
     }
     if report:
         live = study.state == Study.State.OPEN and study.design.pairwise

@@ -1,5 +1,6 @@
 import io
 import re
+import shutil
 import tomllib
 
 import pytest
@@ -83,6 +84,19 @@ def test_a_draft_can_be_previewed_and_replaced_until_it_is_opened(researcher, da
     assert "frozen" in researcher.do(edit, **FORM) and Study.objects.get().design.title == "Better"
     file = tomllib.loads(researcher.read("/dashboard/studies/first/study.toml"))
     assert open_study(Design(**file)) == study and Participant.objects.count() == 1
+
+
+def test_a_draft_opens_only_as_it_was_seen_and_with_the_datasets_present_videos(researcher, dataset):
+    import_dataset(dataset)
+    researcher.do(BUILD, **FORM)
+    seen = Study.objects.get().pk
+    shutil.copy(dataset / "truth" / "barn.mkv", dataset / "methods" / METHODS[0])
+    import_dataset(dataset)
+    assert f"{METHODS[0]}/barn: changed after" in researcher.do("/dashboard/studies/first/open/", seen=seen)
+    researcher.do("/dashboard/studies/first/edit/", **FORM)
+    assert "was edited after" in researcher.do("/dashboard/studies/first/open/", seen=seen)
+    researcher.do("/dashboard/studies/first/open/", seen=Study.objects.get().pk)
+    assert Study.objects.get().status == "open"
 
 
 def test_a_study_file_loads_and_a_study_from_one_can_be_copied(researcher, opened):

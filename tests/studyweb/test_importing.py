@@ -64,6 +64,15 @@ def test_generated_processes_are_made_once_and_survive_another_import(dataset, r
         assert list(as_footage(imported.dataset).methods["crossfade"].processes) == ["barn", "cliff"]
 
 
+def test_a_truth_that_stands_for_the_painting_cant_swap_it_under_other_processes(dataset):
+    shutil.rmtree(dataset / "paintings")
+    import_dataset(dataset)
+    shutil.rmtree(dataset / "methods")
+    shutil.copy(dataset / "truth" / "cliff.mkv", dataset / "truth" / "barn.mkv")
+    with pytest.raises(PaintjuryError, match="image of barn has changed"):
+        import_dataset(dataset)
+
+
 def test_processes_of_a_replaced_picture_are_not_kept(dataset):
     import_dataset(dataset)
     picture(0).point(lambda v: v + 5).save(dataset / "paintings" / "barn.png")

@@ -9,8 +9,9 @@ from metrics import load_protocol
 from studyweb.catalogue.importing import import_dataset
 from studyweb.catalogue.work import queue_work
 from studyweb.studies.design import read_design
+from studyweb.studies.judged import judged_scores
 from studyweb.studies.models import Study
-from studyweb.studies.results import export_study, judged_scores
+from studyweb.studies.results import export_study
 from studyweb.studies.tables import response_table
 from tests.makers import METHODS
 
@@ -53,6 +54,17 @@ def test_votes_are_never_matched_to_the_scores_of_a_newer_process(screened, data
         (METHODS[0], "cliff"),
         *((METHODS[1], id) for id in ("barn", "cliff")),
     }
+
+
+def test_a_report_keeps_its_agreement_when_the_dataset_changes(screened, dataset, run_jobs, person, tmp_path):
+    person(screened).start().finish()
+    export_study(screened, tmp_path / "before")
+    shutil.rmtree(dataset / "methods" / METHODS[0])
+    queue_work(import_dataset(dataset, prune=True).dataset)
+    for name in ("stale", "scored"):
+        export_study(Study.objects.get(), tmp_path / name)
+        assert (tmp_path / name / "agreement.csv").read_text() == (tmp_path / "before" / "agreement.csv").read_text()
+        run_jobs()
 
 
 def test_a_likert_export_gives_table_3_and_says_whose_criteria_they_are(opened, person, tmp_path):

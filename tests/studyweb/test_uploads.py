@@ -44,6 +44,7 @@ LAYOUTS = {
     "flat": lambda path: path.removeprefix("methods/"),
     "other names": lambda p: p.replace("methods/", "results/").replace("truth", "GT").replace("paintings", "inputs"),
     "loose images": lambda path: "x/" + path.removeprefix("methods/").removeprefix("paintings/"),
+    "a folder a painting": lambda path: path.removeprefix("methods/").replace(".mkv", "/output.mkv"),
     "from Windows": lambda path: path.replace("/", "\\"),
 }
 
@@ -73,6 +74,19 @@ def test_every_problem_shows_at_once_and_settings_mend_them_without_another_uplo
     chosen = {f"reversed{place('backwards')}": "on", f"fit{place('square')}": "stretch"}
     assert "is imported" in researcher.do(f"/dashboard/uploads/{Upload.objects.get().pk}/again/", **chosen)
     assert {*Process.objects.filter(reversed=True).values_list("method__name", flat=True)} == {"backwards"}
+
+
+def test_a_dataset_can_be_imported_without_its_faulty_files_and_mended_later(researcher, dataset):
+    files, faulty = files_of(dataset), f"methods/{METHODS[0]}/barn.mkv"
+    for _ in range(2):
+        assert "without the 1 faulty video" in send(researcher, zipped(files | {faulty: b"junk"}))
+    researcher.do(f"/dashboard/uploads/{Upload.objects.get().pk}/again/", skip="")
+    page = f"/dashboard/datasets/{Dataset.objects.get(name='pictures').pk}/"
+    assert len(held()) == 5 and f"as you asked: {faulty}" in researcher.read(page + "processes/")
+    assert "Replaced" not in send(researcher, {faulty: files["truth/barn.mkv"]}, page + "upload/")
+    assert f"Replaced {METHODS[0]}/barn" in send(researcher, {faulty: files[faulty]}, page + "upload/")
+    researcher.do(f"/dashboard/methods/{Method.objects.get(name=METHODS[0]).pk}/", fit="crop")
+    assert [*Process.objects.exclude(fit="").values_list("method__name", "fit")] == [(METHODS[0], "crop")] * 2
 
 
 def test_videos_can_be_added_to_a_dataset_alone(researcher, dataset):

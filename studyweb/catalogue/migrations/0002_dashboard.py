@@ -16,6 +16,7 @@ class Migration(migrations.Migration):
                 ("file", models.CharField(max_length=100)),
                 ("loose", models.TextField(blank=True)),
                 ("reading", models.JSONField(default=dict)),
+                ("skipped", models.JSONField(default=list)),
                 ("notes", models.JSONField(default=list)),
                 ("problems", models.JSONField(default=list)),
                 ("created", models.DateTimeField(auto_now_add=True)),

@@ -48,6 +48,11 @@ class Migration(migrations.Migration):
             name="source",
             field=models.JSONField(default=dict),
         ),
+        migrations.AddField(
+            model_name="study",
+            name="scores",
+            field=models.CharField(blank=True, max_length=100),
+        ),
         migrations.CreateModel(
             name="Decision",
             fields=[
