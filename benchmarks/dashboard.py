@@ -85,7 +85,9 @@ def main() -> None:
             print(
                 f"Saving a draft of {count} methods: {researcher.time('/dashboard/new-study/build/', **study):.0f} ms"
             )
-            researcher.time(f"/dashboard/studies/of-{count}/delete/", slug="")
+            while not Job.objects.filter(kind="render", state="queued").exists():
+                time.sleep(0.5)
+            print(f"Deleting it: {researcher.time(f'/dashboard/studies/of-{count}/delete/', slug=''):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """A process of `serve`: the web server or a worker. It ends when `serve` does, even if that is killed."""
 
+import gc
 import logging
 import os
 import resource
@@ -36,6 +37,8 @@ def run_web(descriptor: str) -> None:
     from django.urls import get_resolver
     from gunicorn.app.base import BaseApplication
 
+    from studyweb.jobs.celery import load_broker_client
+
     files, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     files = max(files, OPEN_FILES if most == resource.RLIM_INFINITY else min(most, OPEN_FILES))
     resource.setrlimit(resource.RLIMIT_NOFILE, (files, most))
@@ -58,7 +61,10 @@ def run_web(descriptor: str) -> None:
 
         def load(self) -> object:
             get_resolver().check()  # imports the views once, before the fork
-            return get_wsgi_application()
+            load_broker_client()
+            application = get_wsgi_application()
+            gc.freeze()  # a full collection would walk every imported module, while requests wait
+            return application
 
     Server().run()
 

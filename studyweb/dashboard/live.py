@@ -38,8 +38,8 @@ def study(request: HttpRequest, slug: str) -> HttpResponse:
     if row.draft or row.state == Study.State.PREPARING:
         context |= {
             "advice": advise(row.design),
-            "clips": row.clips.count(),
-            "rendered": row.clips.exclude(video="").count(),
+            "clips": len(row.design.methods) * len(row.design.paintings or []),
+            "rendered": row.clips.filter(practice=False).exclude(video="").count(),
             "failed": opening.failed_renders(Study.objects.filter(pk=row.pk)).order_by("pk")[:5],
             "jobs": job_status(),
         }

@@ -35,3 +35,8 @@ def prepare_broker() -> None:
         with contextlib.suppress(OperationalError), app.connection_for_write() as connection:
             for queue in Job.Queue.values:
                 connection.default_channel.queue_declare(queue)
+
+
+def load_broker_client() -> None:
+    """Without connecting. Otherwise the first request that sends a job would wait for the imports."""
+    _ = app.amqp, app.backend, app.connection_for_write().transport

@@ -1,6 +1,7 @@
 """What to expect of a design, before anyone takes part."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil, comb
 
 import pandas as pd
@@ -38,10 +39,14 @@ def advise(design: Design) -> Advice:
     if not design.pairwise:
         people = ceil(RATINGS_EACH * cells / design.trials)
         return Advice(design, f"{counted(people, 'participant')} give each video {RATINGS_EACH} ratings.", [], warnings)
-    sizes = []
-    for preference in PREFERENCES if paintings > 1 else ():
-        needed = plan_study(Assumptions(methods=methods, preference=preference), [paintings], [design.trials])
-        people = needed["participants"].iloc[0]
-        sizes.append((round(100 * preference), None if pd.isna(people) else int(people)))
+    sizes = [(round(100 * each), _needed(methods, each, paintings, design.trials)) for each in PREFERENCES]
     once = counted(ceil(cells / design.trials), "participant")
-    return Advice(design, f"It takes {once} to see every pair on every painting once.", sizes, warnings)
+    return Advice(
+        design, f"It takes {once} to see every pair on every painting once.", sizes * (paintings > 1), warnings
+    )
+
+
+@lru_cache(1024)
+def _needed(methods: int, preference: float, paintings: int, trials: int) -> int | None:
+    plan = plan_study(Assumptions(methods=methods, preference=preference), [max(2, paintings)], [trials])
+    return None if pd.isna(people := plan["participants"].iloc[0]) else int(people)

@@ -8,7 +8,7 @@ from studyweb.jobs.models import Job
 from studyweb.jobs.queueing import Order, cancel, enqueue
 from studyweb.jobs.snapshots import discard
 from studyweb.studies.design import Design
-from studyweb.studies.freezing import freeze_study
+from studyweb.studies.freezing import create_study
 from studyweb.studies.judged import unchanged_clips
 from studyweb.studies.locking import writing
 from studyweb.studies.models import Study
@@ -31,7 +31,7 @@ def save_draft(design: Design, source: Mapping[str, Any], replaced: Study | None
                 if not Study.objects.filter(pk=replaced.pk, draft=True).exists():
                     raise PaintjuryError(f"{replaced.slug}: has been opened, and its design is frozen. Copy it.")
                 delete_rows(replaced)
-        study = freeze_study(design)
+        study = create_study(design)
         study.draft, study.source = True, dict(source)
         study.save(update_fields=["draft", "source"])
     if replaced:

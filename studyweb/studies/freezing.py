@@ -8,6 +8,7 @@ from paintjury.errors import PaintjuryError, listing
 from studyweb.catalogue.coverage import lacking_methods
 from studyweb.catalogue.models import Dataset
 from studyweb.studies.design import Design
+from studyweb.studies.locking import writing
 from studyweb.studies.models import Clip, Study
 from studyweb.studies.statements import insert_cells
 from studyweb.turns import in_turn
@@ -30,40 +31,43 @@ def complete_design(design: Design) -> tuple[Design, Dataset]:
     return _completed(design, paintings), dataset
 
 
-@in_turn()
 def freeze_study(design: Design, simulated: bool = False) -> Study:
+    lay_out(study := create_study(design, simulated))
+    return study
+
+
+@in_turn()
+def create_study(design: Design, simulated: bool = False) -> Study:
     """The study with this design: a new one, or the one that the same design made before."""
     if study := Study.objects.filter(slug=design.slug).first():
         _check_unchanged(study, design, simulated)
         return study
     design, dataset = complete_design(design)
-    study = Study.objects.create(
+    return Study.objects.create(
         slug=design.slug, dataset=dataset, settings=design.model_dump(mode="json"), simulated=simulated, cap=design.cap
     )
-    media, count = dict(dataset.paintings.values_list("name", "medium")), len(design.methods)
-    clips = Clip.objects.bulk_create(
-        Clip(study=study, painting=painting, medium=media[painting], method=name)
-        for painting in design.paintings or []
-        for name in design.methods
-    )
-    groups = [[clip.pk for clip in clips[start : start + count]] for start in range(0, len(clips), count)]
-    insert_cells(
-        study,
-        (
+
+
+def lay_out(study: Study) -> None:
+    """Make the clips and cells that it lacks, a painting a turn."""
+    design, media = study.design, dict(study.dataset.paintings.values_list("name", "medium"))
+    for number, painting in enumerate(design.paintings or []):
+        with writing(study):
+            if study.clips.filter(practice=False, painting=painting).exists():
+                continue
+            clips = [
+                Clip(study=study, painting=painting, medium=media.get(painting, ""), method=m) for m in design.methods
+            ]
+            ids = [clip.pk for clip in Clip.objects.bulk_create(clips)]
+            shown = enumerate(combinations(ids, 2) if design.pairwise else [(id, None) for id in ids])
             # Opening sides alternate over a pair's paintings, so that the pair's own sides are even too.
-            (first, second, number, pair, (-1) ** (number + pair) if second else 0)
-            for number, ids in enumerate(groups)
-            for pair, (first, second) in enumerate(
-                combinations(ids, 2) if design.pairwise else [(i, None) for i in ids]
-            )
-        ),
-    )
-    Clip.objects.bulk_create(
+            insert_cells(study, [(a, b, number, pair, (-1) ** (number + pair) if b else 0) for pair, (a, b) in shown])
+    practice = [
         Clip(study=study, practice=True, painting=painting, method=name)
         for painting in (design.practice_paintings or list(SCENES))[: design.practice]
         for name in (design.methods if design.practice_paintings else EXAMPLES[: 1 + design.pairwise])
-    )
-    return study
+    ]
+    Clip.objects.bulk_create(practice, ignore_conflicts=True)
 
 
 def _check_unchanged(study: Study, design: Design, simulated: bool) -> None:

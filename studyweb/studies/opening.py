@@ -13,7 +13,7 @@ from studyweb.jobs.queueing import Order, dispatch, enqueue_all
 from studyweb.studies.design import Design
 from studyweb.studies.drafting import open_draft
 from studyweb.studies.enrolment import under_way
-from studyweb.studies.freezing import freeze_study
+from studyweb.studies.freezing import create_study, lay_out
 from studyweb.studies.locking import writing
 from studyweb.studies.models import Study
 from studyweb.studies.texts import TEXTS, all_texts
@@ -21,7 +21,7 @@ from studyweb.studies.texts import TEXTS, all_texts
 
 def open_study(design: Design) -> Study:
     """Freeze the design and queue its clips. The study opens by itself when the last is rendered."""
-    study = freeze_study(design)
+    study = create_study(design)
     open_draft(study)
     prepare(study.pk, silent)
     return Study.objects.get(pk=study.pk)
@@ -31,6 +31,7 @@ def prepare(study: int, progress: Progress) -> None:
     """Queue the jobs that a study's clips need."""
     row = Study.objects.get(pk=study)
     if row.state == Study.State.PREPARING:
+        lay_out(row)
         generating, renders = queue_generation(row.dataset, row.design.methods), []
         groups = row.clips.values_list("painting", "practice").annotate(clip=Min("pk")).order_by("clip")
         for painting, practice, clip in groups:

@@ -30,7 +30,6 @@ def head_counts() -> dict[str, Any]:
     return {
         "started": Count("participants__consented", filter=kept),
         "through": Count("participants__finished", filter=kept),
-        "by_hand": Count("participants", filter=kept & Q(participants__excluded__gt="")),
         "trials": Sum("participants__answered", filter=kept, default=0),
     }
 
@@ -38,8 +37,7 @@ def head_counts() -> dict[str, Any]:
 def head_count(study: Study) -> dict[str, int]:
     counts = Study.objects.filter(pk=study.pk).aggregate(**head_counts())
     responses = counts["trials"] * len(study.design.asked)
-    excluded = {"excluded": counts["by_hand"]} if counts["by_hand"] else {}
-    return {"started": counts["started"], "finished": counts["through"], "responses": responses} | excluded
+    return {"started": counts["started"], "finished": counts["through"], "responses": responses}
 
 
 def response_table(study: Study) -> pd.DataFrame:
