@@ -17,6 +17,11 @@ demo: install
 
 test: install
 	$(BIN)/pytest $(ARGS)
+ifndef ARGS
+	@if $(BIN)/python -c 'from benchmarks.servers import PostgreSQL; exit(not PostgreSQL.find())'; \
+	then TEST_ON_POSTGRESQL=1 $(BIN)/pytest tests/studyweb -m "not slow"; \
+	else echo "To test the site on PostgreSQL too: sudo apt-get install postgresql"; test -z "$$CI"; fi
+endif
 
 lint: install
 	$(BIN)/ruff check .

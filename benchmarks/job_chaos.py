@@ -7,30 +7,20 @@ import argparse
 import hashlib
 import os
 import random
-import signal
-import socket
 import subprocess
 import time
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
 from PIL import Image
 
 from benchmarks.scoring import PAINTJURY
+from benchmarks.servers import Redis, kill_tree
 
 WORKERS, LEASE_SECONDS, MOST_SECONDS = 2, 6, 1800
 SECONDS_BETWEEN_KILLS = (3, 8)
-
-
-def start_redis(folder: Path) -> tuple[subprocess.Popen, str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
-    server = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    time.sleep(1)
-    return server, f"redis://127.0.0.1:{port}/0"
 
 
 def write_dataset(folder: Path, jobs: int) -> Path:
@@ -41,13 +31,6 @@ def write_dataset(folder: Path, jobs: int) -> Path:
     (method := folder / "methods" / "fade").mkdir(parents=True)
     (method / "method.toml").write_text('generator = "deblur"\nframes = 30\nsize = 400')
     return folder
-
-
-def kill(worker: subprocess.Popen) -> None:
-    """The command, its Celery worker and that one's child, all without warning."""
-    for process in [*psutil.Process(worker.pid).children(recursive=True), psutil.Process(worker.pid)]:
-        os.kill(process.pid, signal.SIGKILL)
-    worker.wait()
 
 
 def is_whole(file: Path) -> bool:
@@ -76,7 +59,7 @@ def run(folder: Path, jobs: int) -> Counter:
                     done["partial files"] += not is_whole(file)
                 running = Job.objects.filter(state=Job.State.RUNNING)
                 if time.monotonic() > due and running.exists() and not running.filter(attempts=3).exists():
-                    kill(workers[victim := random.randrange(WORKERS)])
+                    kill_tree(workers[victim := random.randrange(WORKERS)])
                     workers[victim], due = start(), time.monotonic() + random.uniform(*SECONDS_BETWEEN_KILLS)
                     done["kills"] += 1
                     if done["kills"] % 2:
@@ -111,14 +94,10 @@ if __name__ == "__main__":
     parser.add_argument("--redis", action="store_true", help="start a Redis server, and use it as the broker")
     given = parser.parse_args()
     random.seed(0)
-    with TemporaryDirectory() as scratch:
-        redis, url = start_redis(Path(scratch)) if given.redis else (None, "")
-        os.environ |= {"PAINTJURY_LEASE_SECONDS": str(LEASE_SECONDS), "SCRATCH_BROKER_URL": url}
-        try:
-            outcome = run(Path(scratch), given.jobs)
-        finally:
-            if redis:
-                redis.kill()
+    with TemporaryDirectory() as scratch, Redis() if given.redis else nullcontext() as redis:
+        os.environ["PAINTJURY_LEASE_SECONDS"] = str(LEASE_SECONDS)
+        os.environ["SCRATCH_CELERY_BROKER_URL"] = redis.settings["CELERY_BROKER_URL"] if redis else ""
+        outcome = run(Path(scratch), given.jobs)
     print(", ".join(f"{name}: {count}" for name, count in outcome.items()))
     whole = outcome["jobs done"] == outcome["with one whole result"] == given.jobs
     raise SystemExit(not whole or outcome["partial files"])

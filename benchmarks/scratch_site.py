@@ -9,8 +9,9 @@ from studyweb.home import open_site
 
 if not apps.ready:
     home = TemporaryDirectory()
-    os.environ |= {"PAINTJURY_HOME": home.name, "DATABASE_URL": "", "PAINTJURY_URL": ""}
-    os.environ["CELERY_BROKER_URL"] = os.environ.get("SCRATCH_BROKER_URL", "")
+    os.environ["PAINTJURY_HOME"] = home.name
+    for name in ("DATABASE_URL", "CELERY_BROKER_URL", "PAINTJURY_URL", "PAINTJURY_S3_BUCKET"):
+        os.environ[name] = os.environ.get(f"SCRATCH_{name}", "")
     open_site()
 
 from studyweb.catalogue.models import Dataset, Method, Painting

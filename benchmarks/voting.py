@@ -14,7 +14,6 @@ import re
 import resource
 import shutil
 import signal
-import socket
 import subprocess
 import time
 from collections import deque
@@ -33,6 +32,7 @@ from django.utils import timezone
 from benchmarks.http_client import Connection
 from benchmarks.scoring import PAINTJURY
 from benchmarks.scratch_site import Study, bare_study
+from benchmarks.servers import free_port
 from footage import as_process
 from footage.clips import write_clip, write_still
 from generation.scenes import paint_scene
@@ -49,8 +49,7 @@ Vote = Callable[[Connection], Awaitable[None]]
 
 @contextmanager
 def served(command: list[str], **options: object) -> Iterator[int]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
     server = subprocess.Popen([part.format(port=port) for part in command], **quiet, **options)
     try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from footage.images import read_image
-from footage.media import Unreadable
+from footage.media import Unreadable, check_length
 
 ARCHIVE_NAME = "frame_data.h5"
 
@@ -24,6 +24,7 @@ class ArchiveFrames:
             frames = file["frames"] if inside else None
             if not isinstance(frames, h5py.Dataset) or frames.is_virtual or frames.external or frames.ndim != 1:
                 raise Unreadable("holds no dataset named frames with one JPEG a row. Export it again.")
+            check_length(len(frames))
             self.durations = [1.0] * len(frames)
 
     def read(self, indices: Sequence[int]) -> Iterator[Image.Image]:

@@ -35,8 +35,12 @@ def write_lossless(frames: Sequence[Image.Image], path: Path, record: Mapping[st
 
 def read_record(media: Media) -> dict[str, Any] | None:
     """How a process was generated; None if it came from elsewhere."""
-    if media.path.suffix != SUFFIX or media.path.is_dir():
+    if media.suffix != SUFFIX:
         return None
-    with media.reading(), open_video(media.path) as (container, _):
-        text = container.metadata.get(RECORD_TAG)
-    return json.loads(text) if text else None
+    with media.reading():
+        if media.head.is_dir():
+            return None
+        with open_video(media.head) as (container, _):
+            text = container.metadata.get(RECORD_TAG)
+        record = json.loads(text) if text else None
+    return record if isinstance(record, dict) else None

@@ -1,7 +1,9 @@
 """A file or frame folder, known by its content."""
 
 import hashlib
+import struct
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +21,12 @@ VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi"}
 ZIP_SUFFIX = ".zip"
 ARCHIVE_SUFFIX = ".h5"
 SETTLED_SECONDS = 2
+MOST_HOURS, MOST_FRAMES = 8, 1_000_000
+# What the decoders raise for a file that is cut short or has wrong bytes.
+DAMAGE = (
+    *(av.FFmpegError, BadZipFile, zlib.error, struct.error, Image.DecompressionBombError),
+    *(OSError, EOFError, SyntaxError, ValueError, LookupError, NotImplementedError),
+)
 
 
 class Unreadable(Exception):
@@ -35,6 +43,15 @@ class Media:
 
     def __repr__(self) -> str:
         return f"Media({self.name!r})"
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix
+
+    @property
+    def head(self) -> Path:
+        """A file that starts as this one does. For a file that is kept elsewhere, that is less to fetch."""
+        return self.path
 
     @property
     def digest(self) -> str:
@@ -55,18 +72,16 @@ class Media:
             yield
         except Unreadable as error:
             raise PaintjuryError(f"{self.name}: {error}") from error
-        except (
-            av.FFmpegError,
-            OSError,
-            EOFError,
-            SyntaxError,
-            BadZipFile,
-            Image.DecompressionBombError,
-        ) as error:
+        except DAMAGE as error:
             cause = getattr(error, "strerror", None) or error
             if isinstance(error, Image.UnidentifiedImageError):
                 cause = "empty, or not an image"
             raise PaintjuryError(f"{self.name}: can't be read ({cause}). Copy or export it again.") from error
+
+
+def check_length(frames: int, seconds: float = 0, most_frames: int = MOST_FRAMES) -> None:
+    if frames > most_frames or seconds > 3600 * MOST_HOURS:
+        raise Unreadable(f"is longer than the limit of {most_frames:,} frames or {MOST_HOURS} hours. Speed it up.")
 
 
 def is_image_name(name: str) -> bool:

@@ -16,6 +16,8 @@ from footage.images import read_image
 from footage.media import Unreadable, is_image_name
 from paintjury.errors import listing
 
+MOST_FRAME_BYTES = 500 * 2**20
+
 
 class NumberedFrames:
     def __init__(self, path: Path) -> None:
@@ -52,6 +54,10 @@ def _contents(path: Path) -> Iterator[tuple[list[str], Callable[[str], IO[bytes]
         yield [file.name for file in path.iterdir()], lambda name: (path / name).open("rb")
     else:
         with zipfile.ZipFile(path) as archive:
+            if large := [entry.filename for entry in archive.infolist() if entry.file_size > MOST_FRAME_BYTES]:
+                raise Unreadable(f"holds {listing(large)}, past the limit of 500 MB for a frame. Scale it down.")
+            if any(entry.flag_bits & 1 for entry in archive.infolist()):
+                raise Unreadable("has a password. Make it again without one.")
             yield archive.namelist(), archive.open
 
 

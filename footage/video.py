@@ -13,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 from PIL import Image
 
 from footage.images import as_viewed, check_pixels
-from footage.media import Unreadable
+from footage.media import Unreadable, check_length
 
 # Playlist formats would make the decoder open other files and URLs.
 DEMUXERS = "mov,matroska,avi"
@@ -24,7 +24,7 @@ SEEK_PAST_FRAMES = 32
 def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     with (
         path.open("rb") as file,
-        av.open(file, "r", container_options={"format_whitelist": DEMUXERS}) as container,
+        av.open(file, "r", container_options={"format_whitelist": DEMUXERS}, metadata_errors="replace") as container,
     ):
         if not container.streams.video:
             raise Unreadable("has no video track. Export it again.")
@@ -49,10 +49,12 @@ class VideoFrames:
                     # AVI stores only the order of decoding, so its packets' times can't be sought by.
                     stamp = packet.dts if container.format.name == "avi" else packet.pts
                     packets.append((stamp or 0, packet.duration or 0, packet.is_keyframe))
+                    check_length(len(packets))
             if not packets:
                 raise Unreadable("has no frames. Export it again.")
             packets.sort()
             self.stamps = [stamp for stamp, _, _ in packets]
+            check_length(0, float((self.stamps[-1] - self.stamps[0]) * (stream.time_base or 0)))
             gaps = [later - earlier for earlier, later in pairwise(self.stamps)]
             timed = all(gaps)
             # Muxers often give the last frame no length, or a token one.
@@ -108,6 +110,7 @@ def _check_complete(container: InputContainer, stream: av.VideoStream, end: int,
 
 
 def _as_viewed(frame: av.VideoFrame, stream: av.VideoStream, reformatter: VideoReformatter) -> Image.Image:
+    check_pixels(frame.width, frame.height)  # a stream may change its size
     if any(component.is_alpha for component in frame.format.components):
         image = as_viewed(Image.fromarray(reformatter.reformat(frame, format="rgba").to_ndarray()))
     else:

@@ -26,8 +26,8 @@ class Store(Protocol):
 class Cache:
     """The store of commands and notebooks: a folder that any number of processes share."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.folder = folder or cache_folder() / "measurements"
+    def __init__(self, folder: Path | None = None, most_bytes: int = MOST_CACHE_BYTES) -> None:
+        self.folder, self.most_bytes = folder or cache_folder() / "measurements", most_bytes
 
     def load(self, key: str) -> np.ndarray | None:
         try:
@@ -50,9 +50,9 @@ class Cache:
         stamp = self.folder / "trimmed"
         if self.folder.exists() and (not stamp.exists() or time.time() - stamp.stat().st_mtime > TRIM_SECONDS):
             stamp.touch()
-            self.trim()
+            self.trim(self.most_bytes)
 
-    def trim(self, most_bytes: int = MOST_CACHE_BYTES) -> None:
+    def trim(self, most_bytes: int) -> None:
         """Drop what was used longest ago, down to `most_bytes`."""
         files = []
         for path in self.folder.glob("*/*"):

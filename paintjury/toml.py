@@ -1,5 +1,6 @@
 """The TOML files that users write: methods, protocols and studies."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -27,6 +28,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def parse_toml(text: str, source: object) -> dict[str, Any]:
+    if re.search(r"\\u0000|\\U00000000", text):
+        raise PaintjuryError(f"{source}: holds a NUL character, which no setting can. Remove it.")
     try:
         return tomllib.loads(text)
     except ValueError as error:

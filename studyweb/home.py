@@ -3,8 +3,9 @@
 import fcntl
 import os
 import secrets
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from paintjury.errors import PaintjuryError
 from paintjury.folders import home_folder, replacing
 
 DEFAULT_PORT = 8000
+SHORTEST_SECRET = 50
 
 
 @contextmanager
@@ -24,14 +26,38 @@ def locked(name: str) -> Iterator[Path]:
         yield home
 
 
-def secret_key() -> str:
+def private_home() -> Path:
+    """The home, with its parts closed to other users even if it is an older folder that they can open."""
     with locked("secret") as home:
-        file = home / "secret"
-        if not file.exists():
-            with replacing(file) as partial:
-                partial.touch(mode=0o600)
-                partial.write_text(secrets.token_urlsafe(48))
-        return file.read_text()
+        for name in ("files", "logs", "backups"):
+            (home / name).mkdir(mode=0o700, exist_ok=True)
+        return home
+
+
+def secret_key() -> str:
+    if given := os.environ.get("PAINTJURY_SECRET_KEY"):
+        if len(given) < SHORTEST_SECRET or len({*given}) < 5:
+            raise PaintjuryError(
+                f"PAINTJURY_SECRET_KEY: needs {SHORTEST_SECRET} random characters. Make one with: openssl rand -hex 32"
+            )
+        return given
+    with locked("secret") as home:
+        if not (home / "secret").exists():
+            keep_secret(secrets.token_urlsafe(48))
+        return (home / "secret").read_text()
+
+
+def keep_secret(secret: str) -> None:
+    with replacing(home_folder() / "secret") as partial:
+        partial.touch(mode=0o600)
+        partial.write_text(secret)
+
+
+def private_file(path: Path) -> str:
+    """SQLite gives a database's other files the mode of its first."""
+    if not path.exists():
+        path.touch(mode=0o600)
+    return str(path)
 
 
 def public_url() -> str | None:
@@ -49,7 +75,8 @@ def site_url() -> str:
 
 
 def remember_url(url: str) -> None:
-    with replacing(home_folder() / "address") as partial:
+    """The site must start on a full disk, to say so."""
+    with suppress(OSError), replacing(home_folder() / "address") as partial:
         partial.write_text(url)
 
 
@@ -62,17 +89,8 @@ def start_django() -> None:
 
 def open_site() -> None:
     """Start Django on an up-to-date database."""
-    from django.core.management import call_command
-    from django.db import OperationalError
-
     start_django()
-    from studyweb.jobs.celery import prepare_broker
+    from studyweb.database import prepare_database
 
-    with locked("migration"):
-        try:
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-        except OperationalError as error:
-            raise PaintjuryError(
-                f"The database can't be opened ({error}). Check PAINTJURY_HOME and DATABASE_URL."
-            ) from error
-        prepare_broker()
+    if copy := prepare_database():
+        print(f"Upgraded the database. A copy from before is in {copy}", file=sys.stderr)

@@ -6,13 +6,13 @@ from django.http import HttpRequest, HttpResponse
 from werkzeug.exceptions import RequestedRangeNotSatisfiable
 from werkzeug.utils import send_file
 
-from studyweb.storage import read_stored
+from studyweb.storage import local_copy
 
 
 def stored_response(request: HttpRequest, name: str, content_type: str) -> HttpResponse:
     """With byte ranges, which Safari needs, and with no name, date or tag that could tell clips apart."""
     try:
-        sent = send_file(io.BytesIO(read_stored(name)), _without_file_wrapper(request), content_type)
+        sent = send_file(io.BytesIO(local_copy(name).read_bytes()), _without_file_wrapper(request), content_type)
     except RequestedRangeNotSatisfiable as error:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{error.length}"})
     headers = {key: value for key, value in sent.headers if key in ("Content-Type", "Content-Range")}

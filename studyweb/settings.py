@@ -7,20 +7,28 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from paintjury.folders import home_folder
-from studyweb.home import public_url, secret_key
+from paintjury.errors import PaintjuryError
+from paintjury.extras import require_extra
+from studyweb.home import private_file, private_home, public_url, secret_key
 
-HOME = home_folder()
+HOME = private_home()
 PACKAGE = Path(__file__).parent
 PUBLIC_URL = public_url()
+HTTPS = bool(PUBLIC_URL and PUBLIC_URL.startswith("https:"))
 
 DEBUG = False
-SECRET_KEY = os.environ.get("PAINTJURY_SECRET_KEY") or secret_key()
+SECRET_KEY = secret_key()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).netloc.removesuffix(f":{urlsplit(PUBLIC_URL).port}"))
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = bool(PUBLIC_URL and PUBLIC_URL.startswith("https:"))
+if HTTPS:  # which a proxy in front provides
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = urlsplit(PUBLIC_URL).netloc, ["^healthz$"]
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # A month: too short for browsers' preload lists, so a lab can take its name back.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "overview"
 LOGOUT_REDIRECT_URL = "login"
@@ -77,10 +85,19 @@ TIME_ZONE = "UTC"
 LOCALE_PATHS = [PACKAGE / "locale"]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config()}
+if _url := os.environ.get("DATABASE_URL"):
+    if not _url.startswith(("postgres://", "postgresql://")):
+        raise PaintjuryError("DATABASE_URL: must be like postgresql://user:password@host/name. Unset it for SQLite.")
+    require_extra("server", "PostgreSQL", ["psycopg"])
+    try:
+        DATABASES = {"default": dj_database_url.parse(_url)}
+    except ValueError as error:
+        raise PaintjuryError("DATABASE_URL: can't be read. Percent-encode any / ? # or @ in its password.") from error
+    # An acknowledged vote is on the disk, whatever the server's own default.
+    _options = {"connect_timeout": 10, "options": "-c synchronous_commit=on"}
+    DATABASES["default"]["OPTIONS"] = _options | DATABASES["default"].get("OPTIONS", {})
 else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": str(HOME / "site.sqlite3")}}
+    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": private_file(HOME / "site.sqlite3")}}
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # FULL: an acknowledged vote survives a power cut. IMMEDIATE: writers queue up and never deadlock.
@@ -91,7 +108,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 30,
     }
 
-BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{private_file(HOME / 'broker.sqlite3')}"
+if BROKER_URL.startswith("redis"):
+    require_extra("server", "Redis", ["redis"])
 JOB_LEASE_SECONDS = float(os.environ.get("PAINTJURY_LEASE_SECONDS") or 30)
 
 MEDIA_ROOT = HOME / "files"
@@ -99,6 +118,9 @@ STORAGES = {
     "default": {"BACKEND": "studyweb.storage.WholeFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if S3_BUCKET := os.environ.get("PAINTJURY_S3_BUCKET", ""):  # boto3 reads its own AWS_ settings
+    require_extra("server", "S3", ["storages", "boto3"])
+    STORAGES["default"] = {"BACKEND": "studyweb.bucket.Bucket"}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [
     PACKAGE / "static",

@@ -3,8 +3,7 @@
 import io
 import shutil
 from collections.abc import Callable
-from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -16,12 +15,17 @@ from footage.media import ZIP_SUFFIX, file_digest
 from footage.numbered import pack_frames
 from paintjury.folders import replacing
 
+HEAD_BYTES = 2**18
+
 
 class WholeFileStorage(FileSystemStorage):
     """A reader sees all of a file or none of it, even if the writer is killed."""
 
     def __init__(self) -> None:
         super().__init__(allow_overwrite=True)
+
+    def local_copy(self, name: str, first_bytes: int | None = None) -> Path:
+        return Path(self.path(name))
 
     def _save(self, name: str, content: File) -> str:
         with replacing(Path(self.path(name))) as partial, partial.open("wb") as target:
@@ -61,9 +65,23 @@ class StoredMedia(Media):
     def __init__(self, stored: str, called: str) -> None:
         self.stored, self.name, self._digest = stored, called, stored.rpartition("/")[2].partition(".")[0]
 
-    @cached_property
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.stored).suffix
+
+    @property
     def path(self) -> Path:  # type: ignore[override]
-        return Path(default_storage.path(self.stored))
+        return local_copy(self.stored)
+
+    @property
+    def head(self) -> Path:
+        return local_copy(self.stored, HEAD_BYTES)
+
+
+def local_copy(name: str, first_bytes: int | None = None) -> Path:
+    """A file that is named by its content, on this machine's disk. With `first_bytes`, it may be only its start."""
+    path: Path = default_storage.local_copy(name, first_bytes)  # type: ignore[attr-defined]
+    return path
 
 
 def read_stored(name: str) -> bytes:

@@ -5,6 +5,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 
 from studyweb.dashboard import accounts, reports
+from studyweb.dashboard.throttle import ThrottledLogin
 from studyweb.health import healthz
 from studyweb.participation import arrival, errors, stages, trials
 
@@ -19,7 +20,9 @@ urlpatterns = [
     path("p/<slug:token>/trial", trials.present),
     path("p/<slug:token>/withdraw/", stages.withdraw, name="withdraw"),
     path("p/<slug:token>/", stages.stage, name="stage"),
-    path("login/", auth.LoginView.as_view(template_name="dashboard/login.html"), name="login"),
+    path(
+        "login/", auth.LoginView.as_view(template_name="dashboard/login.html", form_class=ThrottledLogin), name="login"
+    ),
     path("login/<int:user>/<str:token>/", accounts.by_link, name="login-link"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path("join/<slug:secret>/", accounts.join, name="join"),

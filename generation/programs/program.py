@@ -29,7 +29,7 @@ MOST_FRAMES = 400
 LAST_LINES, LAST_BYTES = 6, 4000
 POLL_SECONDS = 0.2
 # Our packages would hide a program's own `metrics`, and the site's secrets are none of its business.
-WITHHELD = ("PYTHONPATH", "DJANGO_", "DATABASE_URL", "CELERY_", "PAINTJURY_SECRET_KEY")
+WITHHELD = ("PYTHONPATH", "DJANGO_", "DATABASE_URL", "CELERY_", "PAINTJURY_SECRET_KEY", "AWS_")
 
 Run = Callable[[Sequence[str | Path], Path], None]
 

@@ -112,3 +112,9 @@ class Runner:
             torch.set_num_threads(threads_before)
             for switch, precision in zip(switches, precisions, strict=True):
                 switch.fp32_precision = precision
+
+
+def cuda_devices() -> list[str]:
+    return [
+        torch.cuda.get_device_name(number) for number in range(torch.cuda.device_count() * torch.cuda.is_available())
+    ]

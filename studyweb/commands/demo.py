@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from paintjury.errors import PaintjuryError
+from paintjury.extras import require_extra
 from paintjury.folders import home_folder
 from studyweb.commands.terminal import PATH, progress_bar
 from studyweb.home import DEFAULT_PORT, open_site
@@ -15,7 +16,7 @@ from studyweb.home import DEFAULT_PORT, open_site
 SCENES = "synthetic-scenes"
 # Few frames, so that two cores score them in minutes.
 CONTROL_FRAMES = {"crossfade": 12, "deblur": 12, "strokes": 31}
-SITE_SETTINGS = ("DATABASE_URL", "CELERY_BROKER_URL", "PAINTJURY_URL", "PAINTJURY_SECRET_KEY")
+SITE_SETTINGS = ("DATABASE_URL", "CELERY_BROKER_URL", "PAINTJURY_URL", "PAINTJURY_SECRET_KEY", "PAINTJURY_S3_BUCKET")
 
 
 @click.command()
@@ -110,5 +111,11 @@ def _fill_site(folder: Path) -> str:
     live = open_study(live.design if live else design("demo", f"How were these {about} made?", 6))
     if not Study.objects.filter(slug="simulated").exists():
         simulate_study(design("simulated", f"Simulated votes on {about}", 21))
-    queue_work(dataset)
+    try:
+        require_extra("metrics", "Scoring", ["torch"])
+    except PaintjuryError as error:
+        click.echo(f"The demo will have no scores. {error}")
+        queue_work(dataset, score=False)
+    else:
+        queue_work(dataset)
     return study_link(live)

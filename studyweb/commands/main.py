@@ -1,4 +1,4 @@
-"""The entry point. A name that is not one of ours goes to Django: changepassword, shell, check and so on."""
+"""The entry point. A name that is not one of ours goes to Django: changepassword, shell and so on."""
 
 import io
 import sys
@@ -7,7 +7,7 @@ import click
 
 from paintjury import __version__
 from paintjury.errors import PaintjuryError
-from studyweb.commands import demo, files, jobs, site, statistics, studies
+from studyweb.commands import demo, files, jobs, site, statistics, studies, upkeep
 
 
 class Commands(click.Group):
@@ -51,6 +51,10 @@ def _django_command(name: str) -> click.Command | None:
         jobs.worker,
         jobs.jobs,
         site.login,
+        upkeep.doctor,
+        upkeep.backup,
+        upkeep.restore,
+        upkeep.weights,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
@@ -69,3 +73,9 @@ def main() -> None:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         sys.exit(f"{cause}. Check the path, its permissions and the free disk space.")
+    except Exception as error:
+        from studyweb.outages import explain
+
+        if advice := explain(error):
+            sys.exit(advice)
+        raise

@@ -118,7 +118,7 @@ def _start(
 
 def _watch(children: Mapping[str, subprocess.Popen[bytes]], stopping: threading.Event) -> None:
     """Show the jobs' progress. Participants can vote without a worker, so only the web server's end is fatal."""
-    from django.db import DatabaseError, close_old_connections
+    from django.db import Error, close_old_connections
 
     from studyweb.jobs.status import job_status
 
@@ -132,7 +132,7 @@ def _watch(children: Mapping[str, subprocess.Popen[bytes]], stopping: threading.
                 err=True,
             )
             del alive[name]
-        with contextlib.suppress(DatabaseError):
+        with contextlib.suppress(Error):
             close_old_connections()
             status = job_status()
             if status.unfinished and time.monotonic() - told >= STATUS_SECONDS:

@@ -8,3 +8,10 @@ class Invitation(models.Model):
     note = models.TextField()
     by = models.TextField()
     expires = models.DateTimeField()
+
+
+class Guess(models.Model):
+    """A recent try at a password that has not proved right. `mark` is a keyed hash of the name."""
+
+    mark = models.CharField(max_length=64)
+    made = models.DateTimeField()

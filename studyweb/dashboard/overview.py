@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET
 from footage.dataset import SYNTHETIC
 from studyweb.catalogue.models import Dataset, Painting, Upload
 from studyweb.jobs.status import job_status
+from studyweb.outages import LOW_BYTES, free_bytes
 from studyweb.responses import stored_response
 from studyweb.studies.models import Study
 from studyweb.studies.tables import head_counts
@@ -30,6 +31,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         "datasets": list(datasets().order_by("name")),
         "studies": list(studies.order_by("-pk")),
         "uploads": Upload.objects.exclude(file="").order_by("pk"),
+        "megabytes_left": free // 2**20 if (free := free_bytes()) < LOW_BYTES else None,
         "jobs": job_status(),
     }
     return render(request, "dashboard/overview.html", context)

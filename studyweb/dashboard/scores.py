@@ -21,7 +21,7 @@ from studyweb.dashboard.datasets import find_dataset
 from studyweb.dashboard.pages import download, paged, snapshot_page
 from studyweb.jobs.snapshots import Look, look
 from studyweb.jobs.status import job_status
-from studyweb.responses import stored_response
+from studyweb.storage import read_stored
 
 MOST_PANELS, MOST_ROWS, USUAL_ROWS = 4, 21, 6
 
@@ -130,7 +130,7 @@ def figure(request: HttpRequest, pk: int, suffix: str = "") -> HttpResponseBase:
     if suffix == "preview":
         if not (found := look(subject).snapshot):
             raise Http404
-        return stored_response(request, found.files[f"{snapshots.FIGURE}.png"], "image/png")
+        return HttpResponse(read_stored(found.files[f"{snapshots.FIGURE}.png"]), content_type="image/png")
     if suffix:
         return download(request, subject, f"{snapshots.FIGURE}.{suffix}", f"{'-'.join(asked)}.{suffix}")
     return snapshot_page(request, subject, "dashboard/figure.html", lambda _: context)

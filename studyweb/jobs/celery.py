@@ -27,6 +27,8 @@ app.conf.update(
 )
 if SERVERLESS:
     app.conf.broker_transport_options = {"connect_args": {"timeout": 30}}
+else:  # A request that sends a job must not wait for a broker that is away. A worker keeps trying by itself.
+    app.conf.broker_transport_options = {"socket_connect_timeout": 2, "max_retries": 0}
 
 
 def prepare_broker() -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.core.exceptions import ObjectDoesNotExist
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -19,6 +19,7 @@ from studyweb.jobs.kinds import HANDLERS, SNAPSHOTS, URGENT
 from studyweb.jobs.logs import logging_job
 from studyweb.jobs.models import Job
 from studyweb.jobs.queueing import State, dispatch
+from studyweb.outages import DATABASE, explain, outage
 
 HEARTBEAT_SECONDS = 1
 
@@ -54,8 +55,10 @@ def _run(job: Job, log: Callable[[], str]) -> None:
     except ObjectDoesNotExist:  # what it was about has been deleted since
         mine.update(state=State.DONE, progress=1, heard=timezone.now())
     except Exception as error:
-        expected = isinstance(error, PaintjuryError)
-        cause = str(error) if expected else f"{type(error).__name__}: {error}"
+        if outage(error) == DATABASE:
+            raise  # no fault of the job's: its lease runs out, and it is sent again
+        expected = str(error) if isinstance(error, PaintjuryError) else explain(error)
+        cause = expected or f"{type(error).__name__}: {error}"
         logger.error("Failed: %s. %s", job.title, cause, exc_info=not expected)
         mine.update(state=State.FAILED, error=cause.replace("\0", ""), heard=timezone.now(), log=log())
     except BaseException:  # the worker is being stopped, which is no fault of the job's
@@ -98,7 +101,7 @@ def _heartbeat(job: QuerySet[Job], log: Callable[[], str]) -> Iterator[Progress]
             try:
                 if not job.update(progress=fraction, heard=timezone.now(), log=log()):
                     withdrawn.set()
-            except DatabaseError:
+            except (Error, OSError):
                 connection.close()
         connection.close()
 

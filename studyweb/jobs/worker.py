@@ -9,7 +9,7 @@ from typing import Any
 
 from celery import bootsteps, signals
 from celery.exceptions import SecurityWarning
-from django.db import DatabaseError, close_old_connections, connections
+from django.db import Error, close_old_connections, connections
 from django.utils import timezone
 
 from studyweb.jobs.celery import RUN_JOB, app
@@ -17,6 +17,7 @@ from studyweb.jobs.gpus import device_name, take_gpu
 from studyweb.jobs.models import Job, Worker
 from studyweb.jobs.queueing import LEASE, sweep
 from studyweb.jobs.running import run_job
+from studyweb.outages import explain
 
 SWEEP_SECONDS = LEASE.total_seconds() / 6
 NAME = f"{os.getpid()}@{socket.gethostname()}"
@@ -29,7 +30,11 @@ logger = logging.getLogger(__name__)
 @app.task(name=RUN_JOB)
 def run_job_task(pk: int) -> None:
     close_old_connections()
-    run_job(pk, NAME)
+    try:
+        run_job(pk, NAME)
+    except Error as error:
+        logger.warning("%s The job will be sent again.", explain(error) or error)
+        connections.close_all()
 
 
 @signals.setup_logging.connect
@@ -47,8 +52,8 @@ def run_worker(queue: str) -> int:
             Worker.objects.update_or_create(name=NAME, defaults={"queue": queue, "device": device, "heard": now})
             Worker.objects.filter(heard__lt=now - 10 * LEASE).delete()
             sweep([queue])
-        except DatabaseError as error:
-            logger.warning("The database can't be reached (%s). Trying again.", error)
+        except Error as error:
+            logger.warning("%s Trying again.", explain(error) or error)
         finally:
             connections.close_all()  # a forked child must not inherit one
 
@@ -75,6 +80,6 @@ def run_worker(queue: str) -> int:
         without_heartbeat=True,
     )
     worker.start()
-    with contextlib.suppress(DatabaseError):
+    with contextlib.suppress(Error):
         Worker.objects.filter(name=NAME).delete()
     return int(worker.exitcode or 0)

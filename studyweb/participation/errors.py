@@ -16,6 +16,13 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return _error(request, 500, _("Something went wrong"), advice)
 
 
+def unavailable(request: HttpRequest, full: bool) -> HttpResponse:
+    advice = _("Answers that you have already given are saved. Reload this page in a moment to go on.")
+    if full:
+        return _error(request, 507, _("The server's disk is full, so nothing new can be saved"), advice)
+    return _error(request, 503, _("The server can't save or load anything just now"), advice)
+
+
 def _error(request: HttpRequest, status: int, title: str, message: str) -> HttpResponse:
     with translation.override(translation.get_language_from_request(request)):
         context = {"title": translation.gettext(title), "message": translation.gettext(message)}

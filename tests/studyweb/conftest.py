@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from contextlib import ExitStack
 from datetime import timedelta
 
 import pytest
@@ -20,6 +21,7 @@ from studyweb.jobs.celery import app
 from studyweb.jobs.running import run_job
 from studyweb.studies.design import Design
 from studyweb.studies.opening import open_study
+from tests.conftest import lacking
 from tests.makers import METHODS
 from tests.studyweb.people import Person
 
@@ -133,15 +135,11 @@ class Terminal:
     def __init__(self, folder):
         self.folder, self.started = folder, []
         self.environment = {"PAINTJURY_HOME": str(folder / "home")}
+        self.program = [sys.executable, "-c", "from studyweb.commands.main import main; main()"]
 
     def start(self, *arguments):
         log = self.folder / f"command-{len(self.started)}.log"
-        command = [
-            sys.executable,
-            "-c",
-            "from studyweb.commands.main import main; main()",
-            *map(str, arguments),
-        ]
+        command = [*self.program, *map(str, arguments)]
         with log.open("w") as output:
             process = subprocess.Popen(
                 command,
@@ -188,3 +186,34 @@ def terminal(tmp_path):
     terminal = Terminal(tmp_path)
     yield terminal
     terminal.stop()
+
+
+@pytest.fixture
+def machine(tmp_path):
+    """Makes terminals that share no folder."""
+    made = []
+
+    def make(name, *servers, **settings):
+        (tmp_path / name).mkdir()
+        made.append(terminal := Terminal(tmp_path / name))
+        terminal.environment |= {"PAINTJURY_CACHE": str(tmp_path / name / "cache"), **settings}
+        for server in servers:
+            terminal.environment |= server.settings
+        return terminal
+
+    yield make
+    for terminal in made:
+        terminal.stop()
+
+
+@pytest.fixture
+def started():
+    """Starts servers from benchmarks.servers."""
+    with ExitStack() as stack:
+
+        def start(kind, *arguments):
+            if not kind.find():
+                lacking(f"needs {kind.program}: install {kind.package}")
+            return stack.enter_context(kind(*arguments))
+
+        yield start

@@ -1,6 +1,10 @@
 """A participant who speaks HTTP, as the pages' scripts do, on a clock that the test moves."""
 
+import json
 import re
+import time
+from urllib.parse import urlencode
+from urllib.request import urlopen
 
 from django.test import Client
 
@@ -63,3 +67,17 @@ class Person:
 
     def media(self, position, name="left.mp4", **headers):
         return self.client.get(f"{self.link}{position}/{name}", headers=headers)
+
+
+def join(link, **options):
+    """A participant of a real server. Gives their own link."""
+    ticket = re.search(r'name="ticket" value="([^"]+)"', urlopen(link, **options).read().decode())[1]
+    own = urlopen(link, urlencode({"ticket": ticket}).encode(), **options).url
+    for stage in ("background", "instructions"):
+        urlopen(own, f"stage={stage}".encode(), **options)
+    return own
+
+
+def vote(own, position, choice="left", **options):
+    time.sleep(1)
+    return json.load(urlopen(f"{own}{position}/", f"answer={choice}".encode(), **options))

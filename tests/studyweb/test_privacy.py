@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from django.apps import apps
 from django.db import connection
 
 from studyweb.studies.models import Cell, Identity, Participant, Study, Trial
@@ -9,6 +10,9 @@ from tests.studyweb.people import PID, prolific_query
 
 
 def database_bytes():
+    """PostgreSQL keeps deleted rows on its disk until it reuses their room, so there it is what can be read."""
+    if connection.vendor != "sqlite":
+        return str([list(model.objects.values()) for model in apps.get_models() if hasattr(model, "objects")]).encode()
     file = Path(connection.settings_dict["NAME"])
     return b"".join(each.read_bytes() for each in file.parent.glob(f"{file.name}*") if not each.name.endswith("shm"))
 

@@ -6,10 +6,11 @@ from django.db.models import Count, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 
-def count_answered(apps: Any, _: Any) -> None:
+def count_answered(apps: Any, editor: Any) -> None:
     trials = apps.get_model("studies", "Trial").objects.filter(cell__isnull=False, answers__isnull=False)
     counts = trials.filter(participant=OuterRef("pk")).values("participant").annotate(count=Count("pk"))
-    apps.get_model("studies", "Participant").objects.update(answered=Coalesce(Subquery(counts.values("count")), 0))
+    people = apps.get_model("studies", "Participant").objects.using(editor.connection.alias)
+    people.update(answered=Coalesce(Subquery(counts.values("count")), 0))
 
 
 class Migration(migrations.Migration):
