@@ -27,6 +27,7 @@ class MethodSettings(Settings):
     reversed: bool = False
     fit: Fit | None = None
     tags: dict[str, str | int | float | bool] = {}
+    trained_on: dict[str, str] = {}  # paintings' digests, by id
     generator: str | None = None
     sweep: dict[str, Annotated[list[str | int | float | bool], pydantic.Field(min_length=1)]] = {}
 
@@ -85,6 +86,11 @@ class Method:
     settings: MethodSettings = field(default_factory=MethodSettings)
     processes: dict[str, Process] = field(default_factory=dict)
     folder: Path | None = None
+
+    def trained_on(self, painting: Painting) -> bool:
+        """Under the same id, or as the same file under another."""
+        seen = self.settings.trained_on
+        return bool(seen) and (painting.id in seen or painting.digest in seen.values())
 
 
 @dataclass(frozen=True)

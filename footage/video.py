@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import av
+import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from PIL import Image
@@ -60,6 +61,8 @@ class VideoFrames:
             # Muxers often give the last frame no length, or a token one.
             last = max(packets[-1][1], min(gaps, default=1))
             self.durations: list[float] = [*gaps, last] if timed else [1] * len(packets)
+            tick = float(stream.time_base or 0) if timed else 1 / float(stream.average_rate or 25)
+            self.seconds = np.cumsum([0, *self.durations[:-1]]) * tick  # when each frame appears
             seekable = timed and container.format.name != "avi"
             self.keyframes = [0, *(i for i, (_, _, key) in enumerate(packets) if key and seekable)]
             _check_complete(container, stream, self.stamps[-1] + last, last)

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,9 @@ class Outcome:
     foreign: list[str]
 
 
-def generate_dataset(folder: Path | str, methods: Sequence[str], progress: Progress = silent) -> list[Outcome]:
+def generate_dataset(
+    folder: Path | str, methods: Sequence[str], progress: Progress = silent, with_trained: bool = False
+) -> list[Outcome]:
     """Fill methods/NAME/ for each method, or each of a sweep. What Paintjury did not generate is never replaced."""
     dataset, problems = open_dataset(folder), Problems()
     outcomes, work = [], []
@@ -41,6 +44,8 @@ def generate_dataset(folder: Path | str, methods: Sequence[str], progress: Progr
             generator = load_generator(method)
             outcome = Outcome(method.name, child(child(Path(folder), "methods"), method.name), [], [], [])
             for id, painting in dataset.paintings.items():
+                if method.trained_on(painting) and not with_trained:  # they would not be scored
+                    continue
                 existing = method.processes.get(id)
                 with problems.collect():
                     if needs_generating(generator, painting, existing):
@@ -61,13 +66,14 @@ def generate_dataset(folder: Path | str, methods: Sequence[str], progress: Progr
 
 
 def methods_named(dataset: Dataset, names: Sequence[str]) -> list[Method]:
-    """A sweep's name stands for all its methods. A name that the dataset lacks may be a built-in method."""
+    """A sweep's name stands for all its methods, and * for any text. A name that the dataset lacks may be built in."""
     found: dict[str, Method] = {}
     for name in names:
         swept = [
             each
             for each in dataset.methods.values()
-            if each.settings.sweep and each.folder and each.folder.name == name
+            if (each.settings.sweep and each.folder and each.folder.name == name)
+            or ("*" in name and fnmatchcase(each.name, name))
         ]
         found |= {each.name: each for each in swept or [dataset.methods.get(name) or Method(name)]}
     return list(found.values())

@@ -4,7 +4,7 @@ from footage import Dataset
 from paintjury.errors import PaintjuryError, listing
 
 
-def comparable_part(dataset: Dataset) -> Dataset:
+def comparable_part(dataset: Dataset, with_trained: bool = False) -> Dataset:
     """Its notes name the rest."""
     methods = {name: method for name, method in dataset.methods.items() if method.processes}
     if not methods:
@@ -16,12 +16,22 @@ def comparable_part(dataset: Dataset) -> Dataset:
     notes = list(dataset.notes)
     if empty := [name for name in dataset.methods if name not in methods]:
         notes.append(f"Left out, having no process yet: {listing(empty)}.")
-    lacking = {name: [id for id in dataset.paintings if id not in method.processes] for name, method in methods.items()}
+    seen = {
+        id: each for id, p in dataset.paintings.items() if (each := [n for n, m in methods.items() if m.trained_on(p)])
+    }
+    if seen:
+        by = listing(list(dict.fromkeys(name for each in seen.values() for name in each)))
+        told = "NOT A FAIR TEST: scored, though" if with_trained else "Left out for every method, since"
+        notes.append(f"{told} {by} was trained on them: {listing(list(seen))}.")
+    fresh = {id: painting for id, painting in dataset.paintings.items() if with_trained or id not in seen}
+    if not fresh:
+        raise PaintjuryError(f"{dataset.name}: a method was trained on every painting ({by}). Score it on others.")
+    lacking = {name: [id for id in fresh if id not in method.processes] for name, method in methods.items()}
     notes += [
         f"Left out for every method, since {name} lacks them: {', '.join(ids)}." for name, ids in lacking.items() if ids
     ]
     left_out = {id for ids in lacking.values() for id in ids}
-    paintings = {id: painting for id, painting in dataset.paintings.items() if id not in left_out}
+    paintings = {id: painting for id, painting in fresh.items() if id not in left_out}
     if not paintings:
         counts = [f"{name} has {len(method.processes)}" for name, method in methods.items()]
         raise PaintjuryError(

@@ -46,9 +46,9 @@ class Scorer:
         require_extra("metrics", "Scoring", LIBRARIES)
         self._measurer = Measurer(self.protocol, device, store or Cache())
 
-    def score(self, dataset: Dataset | Path | str, progress: Progress = silent) -> Scores:
-        """Compare the methods on the paintings that they all have."""
-        dataset = comparable_part(dataset if isinstance(dataset, Dataset) else open_dataset(dataset))
+    def score(self, dataset: Dataset | Path | str, progress: Progress = silent, with_trained: bool = False) -> Scores:
+        """Compare the methods on the paintings that they all have, and that none was trained on."""
+        dataset = comparable_part(dataset if isinstance(dataset, Dataset) else open_dataset(dataset), with_trained)
         wanted = self._wanted(dataset)
         if needing := [metric.name for metric in self.chosen or [] if metric not in wanted]:
             raise PaintjuryError(

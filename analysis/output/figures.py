@@ -104,10 +104,11 @@ class Matrix(Figure):
 
 @dataclass(frozen=True)
 class Curves(Figure):
-    """Lines over progress from 0 to 1, by method. The truth's is dashed."""
+    """Lines by method, over progress from 0 to 1 unless `across` names another axis. The truth's is dashed."""
 
     axis: str
-    lines: dict[str, tuple[Sequence[float], Sequence[float]]]
+    lines: Mapping[str, tuple[Sequence[float], Sequence[float]]]
+    across: str = ""
     given: Mapping[str, str] = field(default_factory=dict)
 
     @property

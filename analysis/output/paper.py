@@ -138,10 +138,17 @@ def _curves(curves: Curves) -> Axes:
     columns = max(1, int((WIDTH - 0.7) // (_inches(names) + 0.65)))
     axes = _axes(curves, 2.8, left=0.6, right=0.2, bottom=0.45, top=0.1 + 0.2 * -(-len(names) // columns))
     lines = [
-        axes.plot(100 * np.array(x), y, "--" if method == "truth" else "-", color=colours[method])[0]
+        axes.plot(
+            (1 if curves.across else 100) * np.array(x), y, "--" if method == "truth" else "-", color=colours[method]
+        )[0]
         for method, (x, y) in curves.lines.items()
     ]
-    axes.set(xlabel="Progress (%)", ylabel=curves.axis, xlim=(0, 100), ylim=(0, None))
+    axes.set(
+        xlabel=curves.across or "Progress (%)",
+        ylabel=curves.axis,
+        xlim=(0, None if curves.across else 100),
+        ylim=(0, None),
+    )
     axes.legend(lines, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0)
     return axes
 

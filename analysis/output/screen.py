@@ -160,7 +160,11 @@ def _curves(curves: Curves) -> Drawing:
     return data, {
         "height": 440,
         "margin": {"l": 50, "r": 16, "b": 40},
-        "xaxis": {"title": {"text": "Progress"}, "tickformat": ".0%", **AXIS},
+        "xaxis": {
+            "title": {"text": curves.across or "Progress"},
+            "tickformat": "d" if curves.across else ".0%",
+            **AXIS,
+        },
         "yaxis": {"title": {"text": curves.axis}, "rangemode": "tozero", "hoverformat": ".3f", **AXIS},
         "hovermode": "x unified",
     }

@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.output.figures import Curves
 from analysis.output.report import Filmstrips, Report, Section
-from analysis.output.tables import BEST, MISSING, Cell, ranks
+from analysis.output.tables import BEST, MISSING, Caveat, Cell, ranks
 from analysis.reports import score_tables as tables
 from analysis.stats.clustered import ALPHA
 from analysis.stats.score_tests import against_the_best
@@ -59,7 +59,7 @@ def unavailable_notes(unavailable: Mapping[str, str]) -> list[str]:
 
 
 def _sections(scores: Any, tested: pd.DataFrame, pivot: str | None) -> Iterator[Section]:
-    notes = [*unavailable_notes(scores.unavailable), *scores.notes, *tables.speed_notes(scores.methods)]
+    notes = [*unavailable_notes(scores.unavailable), *map(_weighed, scores.notes), *tables.speed_notes(scores.methods)]
     if tested.empty:
         yield Section("table", "Scores", " ".join(["No metric could be computed.", *notes]))
         return
@@ -139,6 +139,10 @@ def _sections(scores: Any, tested: pd.DataFrame, pivot: str | None) -> Iterator[
     yield Section(
         "filmstrips", "Filmstrips", "Each method's process, from blank to finished, above the truth.", filmstrips=strips
     )
+
+
+def _weighed(note: str) -> str:
+    return Caveat(note) if note.startswith("NOT A FAIR TEST") else note
 
 
 def _strip_title(painting: str, extremes: pd.DataFrame) -> str:

@@ -40,11 +40,10 @@ logger = logging.getLogger(__name__)
 
 def paint(wan: Wan, painting: Image.Image, progress: Progress) -> Painted:
     placement, (image, box) = preflight(wan), padded(painting, (wan.width, wan.height))
-    with _explained(wan):
-        model, prompts, weights = _load(wan, placement)
+    with explained(wan):
+        model, prompts, weights = load_model(wan, placement)
         frames, facts = sample(model, wan, image, prompts, progress)
-    # The painting is always the model's first frame. Running forwards, it is no part of the process.
-    frames = frames[::-1] if wan.direction == "reverse" else frames[1:]
+    frames = frames[wan.drops_first_frame :][:: -1 if wan.direction == "reverse" else 1]
     facts |= {"weights": weights, "libraries": {name: version(name) for name in LIBRARIES}}
     return Painted([Image.fromarray(frame).crop(box) for frame in frames], facts)
 
@@ -103,7 +102,7 @@ def sample(
     return frames, facts
 
 
-def _load(wan: Wan, placement: Placement) -> tuple[Model, dict[str, torch.Tensor], dict[str, Any]]:
+def load_model(wan: Wan, placement: Placement) -> tuple[Model, dict[str, torch.Tensor], dict[str, Any]]:
     """The LoRA is fetched and checked before the base, which is fifty times its size."""
     kind, base, lora = getattr(diffusers, wan.pipeline), wan.base_source, wan.lora_source
     weights: dict[str, Any] = {}
@@ -140,7 +139,7 @@ def _updates(file: Path, digest: str, shapes: torch.nn.Module) -> dict[str, Upda
 
 
 @contextmanager
-def _explained(wan: Wan) -> Iterator[None]:
+def explained(wan: Wan) -> Iterator[None]:
     """After any failure the model is dropped: it may hold half of one LoRA and half of another."""
     for library in (diffusers, transformers):
         library.utils.logging.disable_progress_bar()

@@ -36,6 +36,7 @@ class Wan(Generator):
     prompts: dict[str, str] = {}
     negative_prompt: str = Field("", max_length=2000)
     direction: Literal["reverse", "forward"] = "reverse"
+    drop_input: bool | None = None
     frames: int = Field(81, ge=5, le=401)
     width: int = Field(832, ge=16, le=2048)
     height: int = Field(480, ge=16, le=2048)
@@ -63,6 +64,11 @@ class Wan(Generator):
         if unknown := re.findall(r"\{(?!medium\}|title\})\w+\}", " ".join([self.prompt, *self.prompts.values()])):
             raise ValueError(f"a prompt holds {unknown[0]}, and only {{medium}} and {{title}} are filled in")
         return self
+
+    @property
+    def drops_first_frame(self) -> bool:
+        """The model's first frame is its input, which forwards or in another medium is no part of the process."""
+        return self.direction == "forward" or bool(self.drop_input)
 
     @property
     def base_source(self) -> Source:

@@ -1,7 +1,7 @@
 """Which method has a process for which painting, and what is being done about the rest."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from studyweb.catalogue.models import Dataset, Painting, Process
 from studyweb.jobs.models import Job
 from studyweb.jobs.queueing import State, job_key
 
-READY, MISSING = "ready", "missing"
+READY, MISSING, TRAINED = "ready", "missing", "trained"
 SHOWN_AS = {State.WAITING: "queued", State.QUEUED: "queued", State.RUNNING: "running", State.FAILED: "failed"}
 
 
@@ -28,6 +28,7 @@ class Column(NamedTuple):
     name: str
     generated: bool
     ready: int
+    trained_on: Collection[str]
 
 
 @dataclass(frozen=True)
@@ -39,18 +40,25 @@ class Coverage:
 
     @property
     def to_generate(self) -> int:
-        return sum(self.paintings - method.ready for method in self.methods if method.generated)
+        return sum(self._lacking(method) for method in self.methods if method.generated)
 
     @property
     def to_upload(self) -> int:
         plain = [method for method in self.methods if not method.generated and method.name != TRUTH]
-        return sum(self.paintings - method.ready for method in plain)
+        return sum(map(self._lacking, plain))
+
+    def _lacking(self, method: Column) -> int:
+        return max(0, self.paintings - method.ready - len(method.trained_on))
 
 
 def coverage(dataset: Dataset) -> Coverage:
     ready = dict(Process.objects.filter(method__dataset=dataset).values_list("method").annotate(Count("pk")))
-    methods = [Column(row.pk, row.name, row.generated, ready.get(row.pk, 0)) for row in dataset.methods.all()]
-    return Coverage(sorted(methods, key=lambda each: (each.name != TRUTH, each.name)), dataset.paintings.count())
+    names = set(dataset.paintings.values_list("name", flat=True))
+    methods = [
+        Column(row.pk, row.name, row.generated, ready.get(row.pk, 0), names & {*row.settings.get("trained_on", ())})
+        for row in dataset.methods.all()
+    ]
+    return Coverage(sorted(methods, key=lambda each: (each.name != TRUTH, each.name)), len(names))
 
 
 def incomplete(dataset: Dataset, methods: Sequence[Column]) -> QuerySet[Painting]:
@@ -71,18 +79,24 @@ def squares(paintings: Sequence[Painting], methods: Sequence[Column]) -> list[tu
     jobs = Job.objects.filter(key__in=[*keys, ""]).exclude(state__in=[State.DONE, State.CANCELLED])
     busy = {keys[key]: Square(SHOWN_AS[State(state)], pk) for key, state, pk in jobs.values_list("key", "state", "pk")}
 
-    def square(place: tuple[int, int]) -> Square:
-        return busy.get(place) or Square(READY if place in ready else MISSING)
+    def square(method: Column, painting: Painting) -> Square:
+        place, absent = (method.pk, painting.pk), TRAINED if painting.name in method.trained_on else MISSING
+        return busy.get(place) or Square(READY if place in ready else absent)
 
-    return [(painting, [square((method.pk, painting.pk)) for method in methods]) for painting in paintings]
+    return [(painting, [square(method, painting) for method in methods]) for painting in paintings]
 
 
 def lacking_methods(dataset: Dataset, methods: Sequence[str]) -> dict[str, list[str]]:
-    """By painting, those of `methods` that have no process for it and can't generate one."""
-    plain = {row.pk: row.name for row in dataset.methods.filter(name__in=methods) if not row.generated}
+    """By painting, those of `methods` that have no process for it and will not generate one, or were trained on it."""
+    rows = list(dataset.methods.filter(name__in=methods))
+    plain = {row.pk: row.name for row in rows if not row.generated}
     held = list(Process.objects.filter(method__in=[*plain, 0]).values_list("painting", "method"))
     counts, have = Counter(painting for painting, _ in held), set(held)
-    return {
+    lacking = {
         name: [] if counts[pk] == len(plain) else sorted(plain[each] for each in plain if (pk, each) not in have)
         for name, pk in dataset.paintings.values_list("name", "pk")
     }
+    for row in rows:
+        for name in lacking.keys() & row.settings.get("trained_on", ()):
+            lacking[name].append(row.name)
+    return lacking

@@ -24,6 +24,7 @@ from studyweb.catalogue.models import Dataset, Method, Painting, Process
 from studyweb.storage import store_media, store_written
 from studyweb.turns import in_turn
 
+PLAIN = ("reversed", "fit", "tags", "trained_on")  # the settings that need no generator
 K = TypeVar("K")
 
 
@@ -126,7 +127,7 @@ def _methods(
         if method.settings.generator and name not in [each.name for each in asked]:
             known = Method.objects.filter(dataset__name=source.name, name=name).values("settings", "folder").first()
             if generator_kind(method).runs_programs and known != _stored(method):
-                plain = MethodSettings(**method.settings.model_dump(include={"reversed", "fit", "tags"}))
+                plain = MethodSettings(**method.settings.model_dump(include={*PLAIN}))
                 methods[name] = replace(method, settings=plain)
                 unasked.append(name)
     return methods, unasked

@@ -19,14 +19,13 @@ from paintjury.errors import PaintjuryError, Problems, listing
 from paintjury.progress import Progress, part
 from paintjury.toml import read_toml
 from studyweb.catalogue.arranging import METHODS, arrange, check_method_name
-from studyweb.catalogue.importing import import_contents
+from studyweb.catalogue.importing import PLAIN, import_contents
 from studyweb.catalogue.models import Dataset, Upload
 from studyweb.catalogue.reading import as_footage
 from studyweb.catalogue.unpacking import unpack_upload
 from studyweb.jobs.models import Job
 from studyweb.jobs.queueing import Order, cancel, enqueue, job_key
 
-PLAIN = ("reversed", "fit", "tags")
 IN_SETTINGS_FILE = re.compile(r"(Put|Remove|Say what)[^.\n]* method\.toml in the same folder\.")
 
 

@@ -29,7 +29,8 @@ def queue_generation(dataset: Dataset, only: Collection[str] | None = None) -> d
     generators = {row: load_generator(contents.methods[row.name]) for row in methods}
     for method, generator in sorted(generators.items(), key=lambda each: each[1].loads()):
         made, queue = contents.methods[method.name].processes, Job.Queue.GPU if generator.needs_gpu else Job.Queue.CPU
-        wanted = [id for id, each in contents.paintings.items() if may_need_generating(generator, each, made.get(id))]
+        fresh = [each for each in contents.paintings.values() if not contents.methods[method.name].trained_on(each)]
+        wanted = [each.id for each in fresh if may_need_generating(generator, each, made.get(each.id))]
         orders = [
             Order("generate", f"Generate {method.name} for {id}", ids, queue, loads=generator.loads())
             for id in wanted

@@ -7,11 +7,14 @@ import click
 from paintjury.errors import PaintjuryError, counted, listing
 from studyweb.commands.terminal import PATH, check_writable, progress_bar, show_written
 
+WITH_TRAINED = click.option("--with-trained", is_flag=True, help="Include the paintings that a method was trained on.")
+
 
 @click.command()
 @click.argument("dataset", type=PATH)
 @click.argument("methods", metavar="METHOD...", nargs=-1, required=True)
-def generate(dataset: Path, methods: tuple[str, ...]) -> None:
+@WITH_TRAINED
+def generate(dataset: Path, methods: tuple[str, ...], with_trained: bool) -> None:
     """Generate each method's processes into a dataset folder.
 
     A METHOD is set up by methods/METHOD/method.toml, or is built in: loomis-5b, loomis-14b, vace,
@@ -20,7 +23,7 @@ def generate(dataset: Path, methods: tuple[str, ...]) -> None:
     from generation import generate_dataset
 
     with progress_bar("Generating") as progress:
-        outcomes = generate_dataset(dataset, methods, progress)
+        outcomes = generate_dataset(dataset, methods, progress, with_trained)
     for outcome in outcomes:
         click.echo(f"{outcome.folder}: {len(outcome.generated)} generated, {len(outcome.current)} up to date")
         if outcome.foreign:
@@ -62,6 +65,7 @@ def check(dataset: Path) -> None:
 @click.option("--device", help="cpu, cuda or cuda:N.", show_default="cuda if there is one")
 @click.option("--pivot", metavar="TAG", help="The tag across the top of the table by tag.")
 @click.option("--out", type=PATH, metavar="DIR", show_default="DATASET-scores, in the current folder")
+@WITH_TRAINED
 def score(
     dataset: Path,
     protocol: str,
@@ -70,6 +74,7 @@ def score(
     fast: bool,
     device: str | None,
     pivot: str | None,
+    with_trained: bool,
     out: Path | None,
 ) -> None:
     """Score a dataset's methods against the truth."""
@@ -86,7 +91,7 @@ def score(
     check_writable(out)
     choose_pivot({name: method.settings.tags for name, method in contents.methods.items()}, pivot)  # fails early
     with progress_bar("Scoring") as progress:
-        scores = scorer.score(contents, progress)
+        scores = scorer.score(contents, progress, with_trained)
     if not scores.summary.empty:  # an earlier result is worth more than an empty one
         report = score_report(scores, pivot)
         written = report.write(out)

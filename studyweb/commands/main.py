@@ -7,7 +7,7 @@ import click
 
 from paintjury import __version__
 from paintjury.errors import PaintjuryError
-from studyweb.commands import demo, files, jobs, site, statistics, studies, upkeep
+from studyweb.commands import demo, files, jobs, paper, site, statistics, studies, upkeep
 
 
 class Commands(click.Group):
@@ -43,6 +43,9 @@ def _django_command(name: str) -> click.Command | None:
         files.check,
         files.score,
         files.drift,
+        paper.curate,
+        paper.train,
+        paper.attention,
         statistics.analyze,
         statistics.plan,
         site.import_,

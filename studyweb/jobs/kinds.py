@@ -1,4 +1,4 @@
-"""The kinds of job. A handler takes ids and `progress`, and is safe to run twice."""
+"""The kinds of job. A handler takes its arguments and `progress`, and is safe to run twice."""
 
 # What a page needs. They are routine, so they are listed only when they fail.
 SNAPSHOTS = {
@@ -15,6 +15,7 @@ HANDLERS = {
     "summarize": "studyweb.catalogue.work.summarize",
     "prepare": "studyweb.studies.opening.prepare",
     "render": "studyweb.studies.rendering.render",
+    "errand": "studyweb.errands.as_job",
     **SNAPSHOTS,
 }
 # On their queue these go first, in this order: a researcher is watching, and then participants are waiting.
