@@ -73,7 +73,7 @@ def methods_named(dataset: Dataset, names: Sequence[str]) -> list[Method]:
             each
             for each in dataset.methods.values()
             if (each.settings.sweep and each.folder and each.folder.name == name)
-            or ("*" in name and fnmatchcase(each.name, name))
+            or (name not in dataset.methods and fnmatchcase(each.name, name))
         ]
         found |= {each.name: each for each in swept or [dataset.methods.get(name) or Method(name)]}
     return list(found.values())
