@@ -47,7 +47,7 @@ services:
     build:
       context: .
       args:
-        EXTRAS: server,metrics,generation
+        EXTRAS: server,curation,metrics,generation
     command: worker --queue gpu
     shm_size: 2gb
     deploy:
@@ -63,7 +63,7 @@ services:
     build:
       context: .
       args:
-        EXTRAS: server,metrics
+        EXTRAS: server,curation,metrics
     command: worker --queue gpu
 
   database:

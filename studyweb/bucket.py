@@ -1,5 +1,6 @@
 """The site's files in an S3 bucket. Browsers never reach it: the site checks who asks, and sends each file."""
 
+import os
 from pathlib import Path
 
 from botocore.config import Config
@@ -41,5 +42,8 @@ class Bucket(S3Storage):
                         raise
                     raise FileNotFoundError(2, "No such file in the bucket", name) from error
             cache.trim_now_and_then()
-        path.touch()
+        try:
+            os.utime(path)
+        except FileNotFoundError:  # another process has just trimmed it
+            return self.local_copy(name, first_bytes)
         return path

@@ -44,14 +44,15 @@ class Guards:
 
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         """Before anything reads the body, and so before a file in it could fill the disk."""
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        upload = hasattr(view, "most_bytes") and request.content_type == "multipart/form-data"
+        most = view.most_bytes if upload and request.user.is_authenticated else MOST_BODY_BYTES
+        if not str(length).isdecimal() or int(length) > most:
+            limit = f"{most // 2**30} GB" if most >= 2**30 else f"{most // 2**20} MB"
+            return HttpResponse(f"That is more than the limit of {limit}.", status=413, content_type="text/plain")
         if b"%00" in request.get_full_path().encode() + _form(request):  # PostgreSQL can't hold it
             return HttpResponse("Text can't hold a NUL character.", status=400, content_type="text/plain")
-        length = request.META.get("CONTENT_LENGTH") or "0"
-        most = view.most_bytes if hasattr(view, "most_bytes") and request.user.is_authenticated else MOST_BODY_BYTES
-        if str(length).isdecimal() and int(length) <= most:
-            return None
-        limit = f"{most // 2**30} GB" if most >= 2**30 else f"{most // 2**20} MB"
-        return HttpResponse(f"That is more than the limit of {limit}.", status=413, content_type="text/plain")
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         """Neither reply is an acknowledgement, so a participant's page keeps the answer and sends it again."""

@@ -40,7 +40,8 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 DATA_UPLOAD_MAX_NUMBER_FILES = DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000
-FILE_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20  # all that `guards` lets through, apart from a dataset's upload
+# All that `guards` lets through, apart from a dataset's upload.
+FILE_UPLOAD_MAX_MEMORY_SIZE = DATA_UPLOAD_MAX_MEMORY_SIZE = 4 * 2**20
 
 INSTALLED_APPS = [
     "django.contrib.auth",

@@ -149,6 +149,7 @@ def _curves(curves: Curves) -> Axes:
         xlim=(0, None if curves.across else 100),
         ylim=(0, None),
     )
+    axes.set_ylim(top=1.05 * axes.get_ylim()[1])
     axes.legend(lines, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0)
     return axes
 

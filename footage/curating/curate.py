@@ -25,9 +25,9 @@ from paintjury.errors import PaintjuryError, listing
 from paintjury.progress import Progress, silent
 
 # In a folder of their own, since a truth's folder may hold no other image.
-SHEET, RECORD = "review/contact-sheet.jpg", "review/record.json"
+SHEET, GRID, RECORD = "review/contact-sheet.jpg", "review/grid.jpg", "review/record.json"
 FEWEST_LOOKS, CLEAN_LOOKS, LONGEST_SIDE = 5, 15, 1280
-SEGMENTS_AHEAD = 2
+SEGMENTS_AHEAD, RIM = 2, 2
 MOST_HIDDEN, MOST_ELSEWHERE, LEAST_DESK = 0.1, 0.15, 0.1
 
 
@@ -59,6 +59,7 @@ def curate_video(
 ) -> Curated:
     """`out` gets the numbered frames only once all are made. `segmenter` is the model that `settings.masks` names."""
     check_places(path, out)
+    out = out.resolve()
     media, work = Media(path), out.with_name(f".{secrets.token_hex(8)}")
     with media.reading():
         video = VideoFrames(path)
@@ -96,8 +97,12 @@ def check_places(path: Path, out: Path) -> None:
         raise PaintjuryError(
             f"{path}: is not a file on this machine. Download the video first, if you have the right to."
         )
-    held = {str(file.relative_to(out)) for file in out.rglob("[!.]*") if file.is_file()} if out.is_dir() else set()
-    ours = {SHEET, RECORD, *(f"{number:03}.png" for number in range(1, 1001) if RECORD in held)}
+    held = (
+        {str(file.relative_to(out)) for file in out.rglob("*") if file.name != ".DS_Store" and not file.is_dir()}
+        if out.is_dir()
+        else set()
+    )
+    ours = {SHEET, GRID, RECORD, *(f"{number:03}.png" for number in range(1, 1001) if RECORD in held)}
     if out.is_file() or held - ours or out.resolve() == Path.cwd():
         raise PaintjuryError(
             f"{out}: holds other things than a curation, or is the current folder. Give another --out."
@@ -185,10 +190,10 @@ class _Curator:
                 return found
             if not locating.fills_the_view(*self.looks.images[[0, -1]]):
                 write_sheet(
-                    self.views, None, [], ["The canvas was not found. Read its corners from the grid."], out / SHEET
+                    self.views, None, [], ["The canvas was not found. Read its corners from the grid."], out / GRID
                 )
                 raise Unreadable(
-                    f"the canvas was not found. Read its corners from {out / SHEET} and give --corners, or --whole."
+                    f"the canvas was not found. Read its corners from {out / GRID} and give --corners, or --whole."
                 )
             self.warnings.append("No canvas edge was found, and paint reaches every side, so the whole view was used.")
         return np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) - 0.5
@@ -232,6 +237,8 @@ class _Curator:
         edge = cv2.BORDER_REPLICATE
         look = cv2.warpAffine(view, self.looks.scale * pose[:2], self.desk.shape[::-1], borderMode=edge)
         canvas = cv2.warpPerspective(view, self.rectifying @ pose, self.size, None, cv2.INTER_CUBIC, edge)
+        if self.desk.any():  # the outermost pixels are blurred with the desk
+            canvas = cv2.copyMakeBorder(canvas[RIM:-RIM, RIM:-RIM], RIM, RIM, RIM, RIM, edge)
         return gained(canvas, self._gain(look))
 
     def _samples(self, media: Media) -> Iterator[list[np.ndarray]]:

@@ -1,7 +1,7 @@
 """What a curation can be told."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import Field
@@ -26,7 +26,15 @@ class Curation(Settings):
     @pydantic.field_validator("corners", mode="before")
     @classmethod
     def _listed(cls, given: Any) -> Any:
-        return re.split(r"[\s,;()]+", given.strip(" ()")) if isinstance(given, str) else given
+        if isinstance(given, str) and len(given := re.split(r"[\s,;()]+", given.strip(" ()"))) != 8:
+            raise ValueError('give four corners, such as "120,40 700,55 720,440 95,430"')
+        return given
+
+    @pydantic.model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.end and self.end <= (self.start or 0):
+            raise ValueError("--end must come after --start")
+        return self
 
     @pydantic.field_validator("aspect", mode="before")
     @classmethod

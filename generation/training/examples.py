@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import diffusers
 import torch
 from PIL import Image
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from footage import Painting
@@ -62,7 +64,7 @@ def encode_examples(examples: Sequence[Example], placement: Placement, progress:
         cache_folder() / "latents" / f"{digest_of([digest, each.key, str(placement.dtype)])}.safetensors"
         for each in examples
     ]
-    if missing := [(each, file) for each, file in zip(examples, files, strict=True) if not file.exists()]:
+    if missing := [(each, file) for each, file in zip(examples, files, strict=True) if not _whole(file)]:
         prompts = {
             text: embed(kind, folder, digest, text, placement).cpu() for text in {e.wan.prompt for e, _ in missing}
         }
@@ -81,6 +83,12 @@ def encode_examples(examples: Sequence[Example], placement: Placement, progress:
         gc.collect()
         torch.cuda.empty_cache()
     return files
+
+
+def _whole(file: Path) -> bool:
+    with suppress(OSError, SafetensorError), safe_open(file, "pt"):
+        return True
+    return False
 
 
 @torch.no_grad()

@@ -81,7 +81,10 @@ def train_lora(folder: Path | str, settings: Training, progress: Progress = sile
                 "The GPU ran out of memory. Lower --rank, --frames, or --width and --height."
             ) from error
         except SafetensorError as error:
-            raise PaintjuryError(f"{run.folder}: a state or a cached file is damaged ({root_cause(error)}).") from error
+            raise PaintjuryError(
+                f"{run.folder}: a file can't be written or read ({root_cause(error)}). Check the free disk space, "
+                f"here and in the cache. If {STATE} is damaged, give another --name."
+            ) from error
         finally:
             torch.cuda.empty_cache()
 
@@ -110,6 +113,10 @@ class _Run:
             check_processes([(painting, filter(None, [painting.truth])) for painting in self.paintings])
         problems.raise_any()
         self.placement: Placement = preflight(self.wan)
+        if self.placement.offload == "blocks":
+            raise PaintjuryError(
+                f"{settings.base}: does not fit on this GPU whole, as training needs. Use a larger one."
+            )
 
     def train(self, progress: Progress) -> Trained:
         settings, self.kinds = self.settings, self._variations(part(progress, 0, 20))
@@ -144,6 +151,7 @@ class _Run:
             learner.load_state(self.folder / STATE)
         else:
             facts["losses"] = [(0, None, fixed_loss())]
+            learner.save_state(self.folder / STATE, facts)  # which marks the methods to come as this run's
         while facts["step"] < settings.epochs * steps:
             epoch, place = divmod(facts["step"], steps)
             chance = random.Random(f"{settings.seed} {epoch}")
@@ -186,13 +194,12 @@ class _Run:
         recipe = self.settings.model_dump(include={"direction", "rank", "learning_rate", "batch", "seed"})
         recipe |= {"base": files_digest(self.wan.base_source.base_files())}
         recipe |= {"paintings, prompt or size": digest_of([each.key for each in examples])}
-        if not (self.folder / STATE).exists():
-            if taken := [
-                path.name for path in self.methods.glob(f"{self.settings.run_name}-epoch*") if path != self._method(1)
-            ]:
-                raise PaintjuryError(f"{listing(taken)}: is a method from another run. Give another --name.")
+        taken = [path.name for path in self.methods.glob(f"{self.settings.run_name}-epoch*")]
+        facts = saved_facts(self.folder / STATE) if (self.folder / STATE).exists() else None
+        if taken and not facts:
+            raise PaintjuryError(f"{listing(taken)}: is a method from another run. Give another --name.")
+        if not facts or not (taken or facts["step"]):
             return {"recipe": recipe, "step": 0, "sum": 0.0}
-        facts = saved_facts(self.folder / STATE)
         if changed := [name for name in recipe if facts["recipe"].get(name) != recipe[name]]:
             raise PaintjuryError(f"{self.folder}: was begun with another {listing(changed)}. Give another --name.")
         return facts
@@ -211,7 +218,11 @@ class _Run:
 
     def _publish(self, learner: Learner, epoch: int) -> None:
         folder, wan, settings = self._method(epoch), self.wan, self.settings
-        method = {"generator": "wan", "lora": LORA, **wan.model_dump(exclude_unset=True, exclude_none=True)}
+        method = {
+            "generator": "wan",
+            "lora": LORA,
+            **wan.model_dump(exclude={"device"}, exclude_unset=True, exclude_none=True),
+        }
         if wan.base_source.local:
             method["base"] = str(wan.base_source.path)
         if inputs := self.kinds[0]:

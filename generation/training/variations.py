@@ -41,13 +41,13 @@ def edited_variations(
     device: torch.device,
     progress: Progress,
 ) -> list[Path]:
-    """Made once, by any diffusers pipeline that takes an image and a prompt. An image that is there stays."""
+    """Made by any diffusers pipeline that takes an image and a prompt. An image stays until its painting changes."""
     kinds = {folder / f"{number}-{digest_of([editor, edit])[:8]}": edit for number, edit in enumerate(edits, 1)}
     work = [
         (file, edit, each)
         for kind, edit in kinds.items()
         for each in paintings
-        if not (file := kind / f"{each.id}.png").exists()
+        if not ((file := kind / f"{each.id}.png").exists() and _made_from(file) == each.digest)
     ]
     if work:
         dtype = torch.bfloat16 if device.type == "cuda" else torch.float32
@@ -68,8 +68,17 @@ def edited_variations(
             edited = pipeline(image=image, prompt=edit, generator=torch.Generator().manual_seed(0)).images[0]
             with replacing(file) as partial:
                 onto_canvas(edited.convert("RGB"), image.size).save(partial)
+            _mark(file).write_text(painting.digest)
             progress(done / len(work))
         del pipeline
         gc.collect()
         torch.cuda.empty_cache()
     return list(kinds)
+
+
+def _mark(file: Path) -> Path:
+    return file.with_name(f".{file.stem}.source")
+
+
+def _made_from(file: Path) -> str:
+    return _mark(file).read_text() if _mark(file).exists() else ""

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DatabaseError
@@ -61,9 +62,13 @@ def write_backup(path: Path, progress: Progress = silent) -> list[str]:
     return lacking
 
 
-def restore_backup(path: Path, progress: Progress = silent) -> str:
-    """The rows come last and all at once, so a restore that fails can be run again. Returns the backup's secret."""
-    if held := [*Study.objects.values_list("slug", flat=True), *Dataset.objects.values_list("name", flat=True)]:
+def restore_backup(path: Path, progress: Progress = silent) -> tuple[str, list[str]]:
+    """The rows come last and all at once, so a restore that fails can be run again.
+
+    Returns the backup's secret, and any files that it lacks: its responses are worth having even so.
+    """
+    held = [*Study.objects.values_list("slug", flat=True), *Dataset.objects.values_list("name", flat=True)]
+    if held := held + [f"the account {user.username}" for user in User.objects.all() if user.has_usable_password()]:
         raise PaintjuryError(
             f"This site is not empty: it has {listing(held)}. Restore into a new PAINTJURY_HOME or an empty database."
         )
@@ -78,11 +83,12 @@ def restore_backup(path: Path, progress: Progress = silent) -> str:
                     with archive.open(FILES + name) as entry:
                         default_storage.save(name, File(entry))
                     progress(done / len(names))
+                lacking = sorted(_named_files(copy) - {*names})
                 keep_secret(secret)
                 copy_rows(copy, "default")
     except (zipfile.BadZipFile, zlib.error, KeyError, UnicodeDecodeError) as error:
         raise PaintjuryError(f"{path}: is not a whole backup ({error}). Copy it again. No row was restored.") from error
-    return secret
+    return secret, lacking
 
 
 def _brought_up_to_date(copy: str, path: Path) -> bool:

@@ -46,13 +46,15 @@ def restore(file: Path) -> None:
     from studyweb.backups.archive import restore_backup
 
     with progress_bar("Restoring") as progress:
-        secret = restore_backup(file, progress)
+        secret, lacking = restore_backup(file, progress)
     click.echo(f"Restored {_contents()}. If the site is running, start it again.")
     if os.environ.get("PAINTJURY_SECRET_KEY", "") not in ("", secret):
         click.echo(
             "PAINTJURY_SECRET_KEY is not the backup's, which is now in the home's file `secret`. Until you set it to "
             "that, preview links differ, and someone who withdrew from a Prolific study could start it again."
         )
+    if lacking:
+        raise PaintjuryError(f"Every response is restored, but the backup lacks the files {listing(lacking)}.")
 
 
 @click.command()

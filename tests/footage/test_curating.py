@@ -10,7 +10,7 @@ from benchmarks.curating import curated, errors
 from benchmarks.tutorials import Tutorial
 from footage import check_dataset
 from footage.curating.cleaning import masked_median
-from footage.curating.curate import RECORD, SHEET, curate_video
+from footage.curating.curate import GRID, RECORD, SHEET, curate_video
 from footage.curating.settings import Curation
 from generation.scenes import paint_scene
 from paintjury.errors import PaintjuryError
@@ -51,7 +51,7 @@ def test_the_command_writes_a_truth_and_replaces_only_its_own(video, tmp_path):
     dataset = check_dataset(tmp_path / "data")
     assert [*dataset.paintings] == ["poppies"] and not dataset.notes and Image.open(out / SHEET).width == 1600
     assert json.loads((out / RECORD).read_text())["masks"] == "temporal"
-    (out / "notes.txt").write_text("mine")
+    (out / ".notes").write_text("mine")
     for source, place, cause in (
         (video, out, "other things"),
         (tmp_path / "https://example.org/a.mp4", out, "not a file"),
@@ -69,7 +69,7 @@ def test_a_canvas_with_no_edge_takes_its_corners_from_the_user(tmp_path):
     video = write_video(frames, tmp_path / "round.mp4")
     with pytest.raises(PaintjuryError, match=r"canvas was not found.*--corners"):
         curated(video, frames=5)
-    assert (tmp_path / "round" / SHEET).exists()
+    assert (tmp_path / "round" / GRID).exists()
     with pytest.raises(PaintjuryError, match="clockwise"):
         curated(video, frames=5, corners="60,30 60,120 180,120 180,30")
     made, result = curated(video, frames=5, corners="59.5,29.5 179.5,29.5 179.5,119.5 59.5,119.5", start="0:00", end=9)

@@ -71,6 +71,17 @@ def test_a_resumed_run_equals_an_unbroken_one(data, settings, monkeypatch, stopp
         run.train_lora(data, settings(batch=2, rank=8))
 
 
+def test_another_runs_methods_are_never_replaced_and_a_damaged_cache_is_mended(data, settings):
+    run.train_lora(data, settings(epochs=1))
+    shutil.rmtree(data / "training")
+    with pytest.raises(PaintjuryError, match="run-epoch1: is a method from another run"):
+        run.train_lora(data, settings(direction="forward"))
+    for file in (cache_folder() / "latents").iterdir():
+        file.write_bytes(b"")
+    assert run.train_lora(data, settings(name="new", epochs=1)).methods == ["new-epoch1"]
+    assert "device" not in (data / "methods" / "new-epoch1" / "method.toml").read_text()
+
+
 def interrupt():
     raise KeyboardInterrupt
 
