@@ -2,6 +2,8 @@
 
 import io
 import json
+import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -11,6 +13,18 @@ from footage.images import read_image
 from footage.media import Unreadable, check_length
 
 ARCHIVE_NAME = "frame_data.h5"
+PATIENCE_SECONDS, SLOWEST_BYTES_A_SECOND = 30, 2**20
+READ_ALL = """
+import contextlib, sys, h5py
+with h5py.File(sys.argv[1], "r") as file:
+    for name in ("art_media", "exclude_video"):
+        with contextlib.suppress(Exception):
+            file.attrs.get(name)
+    if isinstance(file.get("frames", getlink=True), h5py.HardLink):
+        if not ((frames := file["frames"]).is_virtual or frames.external):
+            for row in frames:
+                pass
+"""
 
 
 class ArchiveFrames:
@@ -33,6 +47,17 @@ class ArchiveFrames:
         with h5py.File(self.path, "r") as file:
             for index in indices:
                 yield read_image(io.BytesIO(bytes(file["frames"][index])))
+
+
+def try_apart(path: Path) -> None:
+    """Read it all in another process. On some damage HDF5 loops for ever, which nothing in this one could stop."""
+    seconds = PATIENCE_SECONDS + path.stat().st_size / SLOWEST_BYTES_A_SECOND
+    try:
+        ended = subprocess.run([sys.executable, "-P", "-c", READ_ALL, path], capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        ended = None
+    if ended is None or ended.returncode < 0:  # an ordinary error is met again, and named, by the usual reader
+        raise Unreadable("is damaged, so that reading it hangs or crashes. Export it again.")
 
 
 def archive_details(path: Path) -> tuple[str, bool]:

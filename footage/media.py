@@ -25,7 +25,7 @@ MOST_HOURS, MOST_FRAMES = 8, 1_000_000
 # What the decoders raise for a file that is cut short or has wrong bytes.
 DAMAGE = (
     *(av.FFmpegError, BadZipFile, zlib.error, struct.error, Image.DecompressionBombError),
-    *(OSError, EOFError, SyntaxError, ValueError, LookupError, NotImplementedError),
+    *(OSError, EOFError, SyntaxError, ValueError, LookupError, RuntimeError),
 )
 
 

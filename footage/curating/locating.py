@@ -1,6 +1,7 @@
 """Where the canvas is, what shape it really has, and when it is painted on."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -60,17 +61,18 @@ def painted_between(canvases: np.ndarray) -> tuple[int, int] | None:
 
 
 def _quadrilaterals(image: np.ndarray) -> Iterator[np.ndarray]:
-    """A canvas may be lighter or darker than its ground, or only edged."""
-    grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), (3, 3), 0)
-    edges = cv2.morphologyEx(cv2.Canny(grey, 15, 45), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    for mask in [edges, *((grey > level).astype(np.uint8) for level in range(30, 250, 12))]:
+    """A canvas may be lighter or darker than its ground in any colour, or only edged."""
+    smooth = cv2.GaussianBlur(image, (3, 3), 0)
+    edges = cv2.morphologyEx(cv2.Canny(smooth, 15, 45), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    levels = ((channel > level).astype(np.uint8) for channel in cv2.split(smooth) for level in range(30, 250, 12))
+    for mask in chain([edges], levels):
         for contour in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
-            if not LEAST_AREA < (area := cv2.contourArea(contour) / grey.size) < MOST_AREA:
+            if not LEAST_AREA < (area := cv2.contourArea(contour) / edges.size) < MOST_AREA:
                 continue
             hull = cv2.convexHull(contour)
             corners = cv2.approxPolyDP(hull, 0.02 * cv2.arcLength(hull, True), True)
-            inside = (np.minimum(corners, np.array(grey.shape[::-1]) - 1 - corners).min(axis=-1) > 2).any()
-            if inside and len(corners) == 4 and abs(area * grey.size / cv2.contourArea(corners) - 1) < 0.06:
+            inside = (np.minimum(corners, np.array(edges.shape[::-1]) - 1 - corners).min(axis=-1) > 2).any()
+            if inside and len(corners) == 4 and abs(area * edges.size / cv2.contourArea(corners) - 1) < 0.06:
                 yield corners[:, 0].astype(np.float32)
 
 

@@ -13,7 +13,9 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 import footage
+from footage.archive import try_apart
 from footage.folder import SETTINGS_FILE, child
+from footage.media import ARCHIVE_SUFFIX
 from metrics import load_protocol
 from paintjury.errors import PaintjuryError, Problems, listing
 from paintjury.progress import Progress, part
@@ -87,6 +89,9 @@ def _import(row: Upload, sent: Path, folder: Path, progress: Progress) -> None:
         raise PaintjuryError(f"{row.name}: has been deleted. Upload the files as a new dataset.")
     with default_storage.open(row.file) as file:
         unpack_upload(file, sent)
+    for archive in [path for path in sent.rglob("*") if path.suffix.lower() == ARCHIVE_SUFFIX and path.is_file()]:
+        with footage.Media(archive, str(archive.relative_to(sent))).reading():
+            try_apart(archive)
     problems, known = Problems(), as_footage(existing) if existing else footage.Dataset(row.name, {}, {})
     row.notes = arrange(sent, folder, row.loose and check_method_name(row.loose), known.paintings, problems)
     for path in [path for path in folder.glob("*/**/*") if str(path.relative_to(folder)) in row.skipped]:

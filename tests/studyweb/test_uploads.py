@@ -4,6 +4,8 @@ import zipfile
 from pathlib import Path
 from urllib.parse import quote
 
+import h5py
+import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from hypothesis import given
@@ -128,6 +130,15 @@ def test_a_bad_upload_is_refused_with_its_cause(researcher, monkeypatch, files, 
     assert said in send(researcher, files) and not Dataset.objects.exists()
     researcher.do(f"/dashboard/uploads/{Upload.objects.get().pk}/discard/")
     assert not default_storage.listdir("uploads")[1]
+
+
+def test_an_archive_that_hangs_its_library_does_not_hang_the_worker(researcher, monkeypatch):
+    with h5py.File(content := io.BytesIO(), "w") as file:
+        file.create_dataset("frames", (2,), h5py.vlen_dtype(np.uint8))[0] = np.ones(50, np.uint8)
+    heap = (data := bytearray(content.getvalue())).index(b"GCOL")
+    data[heap + 16 : heap + 32] = bytes(16)  # an object of no length
+    monkeypatch.setattr("footage.archive.PATIENCE_SECONDS", 5)
+    assert "frame_data.h5: is damaged" in send(researcher, {"truth/a/frame_data.h5": bytes(data)})
 
 
 PARTS = st.sampled_from(["..", ".", "", "a", "b.zip", "C:", "~", "é", " ", "x" * 300])
