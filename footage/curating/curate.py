@@ -27,7 +27,7 @@ from paintjury.progress import Progress, silent
 # In a folder of their own, since a truth's folder may hold no other image.
 SHEET, GRID, RECORD = "review/contact-sheet.jpg", "review/grid.jpg", "review/record.json"
 FEWEST_LOOKS, CLEAN_LOOKS, LONGEST_SIDE = 5, 15, 1280
-SEGMENTS_AHEAD, RIM = 2, 2
+SEGMENTS_AHEAD, RIM, LEAST_SECONDS = 2, 2, 4
 MOST_HIDDEN, MOST_ELSEWHERE, LEAST_DESK = 0.1, 0.15, 0.1
 
 
@@ -227,9 +227,14 @@ class _Curator:
         if last - first + 1 < settings.frames:
             raise Unreadable(f"shows painting, with a still camera, in only {last - first + 1} frames. Lower --frames.")
         middles, length = np.linspace(first, last, settings.frames), (last - first) / (settings.frames - 1)
-        offsets = ((np.arange(settings.samples) + 0.5) / settings.samples - 0.5) * length
-        places = np.rint(middles[:, None] + offsets).astype(int)
-        segments = [sorted({*usable[each[(each >= 0) & (each < len(usable))]].tolist()}) for each in places]
+        starts, ends_at = middles - length / 2, middles + length / 2
+        # The first frame has no paint and the last has it all, but each needs a few seconds for the arm to move.
+        least = min(length / 2, LEAST_SECONDS * len(self.video.seconds) / max(1, self.video.seconds[-1]))
+        ends_at[0], starts[-1] = max(first, least), min(last, len(usable) - 1 - least)
+        starts, ends_at = starts.clip(0), ends_at.clip(max=len(usable) - 1)
+        shares = (np.arange(settings.samples) + 0.5) / settings.samples
+        places = np.rint(starts[:, None] + shares * (ends_at - starts)[:, None]).astype(int)
+        segments = [sorted({*usable[each].tolist()}) for each in places]
         return segments, usable[[first + step for step in spread(settings.frames, last - first + 1)]].tolist()
 
     def _rectified(self, view: np.ndarray, pose: np.ndarray) -> np.ndarray:

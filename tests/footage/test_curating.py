@@ -43,6 +43,12 @@ def test_a_knocked_camera_is_reported_and_made_up_for(tutorial, video, tmp_path)
     assert difference(Image.fromarray(knocked[-1]), tutorial.process[-1].resize(result.size)) < 7
 
 
+def test_the_ends_are_blank_and_finished_however_long_a_segment_is(tutorial, video):
+    frames, result = curated(video, frames=3)
+    for end in (0, -1):
+        assert difference(frames[end], tutorial.process[end].resize(result.size)) < 5
+
+
 def test_the_command_writes_a_truth_and_replaces_only_its_own(video, tmp_path):
     out = tmp_path / "data" / "truth" / "poppies"
     for frames in (6, 4):
