@@ -83,9 +83,9 @@ def _storage() -> Finding:
 
 
 def _disk() -> Finding:
-    return FAULT if (
-        free := free_bytes()
-    ) < LOW_BYTES / 20 else NOTE if free < LOW_BYTES else OK, f"{free / 2**30:.1f} GB free"
+    free = free_bytes()
+    verdict = FAULT if free < LOW_BYTES / 20 else NOTE if free < LOW_BYTES else OK
+    return verdict, f"{free / 2**30:.1f} GB free"
 
 
 def _workers() -> Finding:

@@ -6,10 +6,9 @@ from typing import Any
 
 from footage.curating.settings import NO_MASKS, TEMPORAL, Curation
 from generation.training.settings import Training
+from generation.wan.settings import LIBRARIES
 from paintjury.extras import require_extra
 from paintjury.progress import Progress
-
-WAN = ("torch", "diffusers", "transformers", "accelerate", "ftfy")
 
 
 def curate(video: str, out: str, settings: dict[str, Any], progress: Progress) -> list[str]:
@@ -28,7 +27,7 @@ def curate(video: str, out: str, settings: dict[str, Any], progress: Progress) -
 
 
 def train(dataset: str, settings: dict[str, Any], progress: Progress) -> list[str]:
-    require_extra("generation", "Training", [*WAN, "peft"])
+    require_extra("generation", "Training", [*LIBRARIES, "peft"])
     from generation.training.run import train_lora
 
     return train_lora(dataset, Training(**settings), progress).lines()

@@ -109,6 +109,11 @@ def check_places(path: Path, out: Path) -> None:
         )
 
 
+def _outer_corners(width: int, height: int) -> np.ndarray:
+    """Of an image, whose pixels' centres are at whole numbers."""
+    return np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) - 0.5
+
+
 class _Curator:
     def __init__(self, video: VideoFrames, settings: Curation, out: Path) -> None:
         self.video, self.settings, seconds = video, settings, video.seconds
@@ -196,7 +201,7 @@ class _Curator:
                     f"the canvas was not found. Read its corners from {out / GRID} and give --corners, or --whole."
                 )
             self.warnings.append("No canvas edge was found, and paint reaches every side, so the whole view was used.")
-        return np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) - 0.5
+        return _outer_corners(width, height)
 
     def _rectify(self) -> tuple[tuple[int, int], np.ndarray]:
         """The frames' size, which keeps the canvas's number of pixels, and what maps the first view to them."""
@@ -204,8 +209,7 @@ class _Curator:
         aspect = self.settings.aspect or locating.true_aspect(corners, self.views[0].shape[1::-1])
         sides = np.sqrt(cv2.contourArea(corners) * np.array([aspect, 1 / aspect]))
         width, height = (max(16, round(side)) for side in sides * min(1, LONGEST_SIDE / sides.max()))
-        target = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) - 0.5
-        return (width, height), cv2.getPerspectiveTransform(corners, target)
+        return (width, height), cv2.getPerspectiveTransform(corners, _outer_corners(width, height))
 
     def _gain(self, small_view: np.ndarray) -> np.ndarray:
         """By the desk, which stays as it is. Without one, flicker is left to the median."""

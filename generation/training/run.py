@@ -130,8 +130,7 @@ class _Run:
         if resumed_at < settings.epochs * steps:
             files = encode_examples(examples, self.placement, part(progress, 1, 20))
             self._learn(files, facts, steps, part(progress, 1 / 9, 10 / 9))
-        losses = pd.DataFrame(facts["losses"], columns=["epoch", "loss", "fixed_loss"])
-        write_sheet(losses, self.folder / LOSSES)
+        losses = self._write_losses(facts)
         methods = [place.name for epoch in losses["epoch"][1:] if (place := self._method(epoch)).exists()]
         return Trained(
             settings.run_name, [each.id for each in self.paintings], self.held_out, methods, losses, resumed_at
@@ -163,13 +162,16 @@ class _Run:
                 facts["losses"].append((epoch + 1, facts["sum"] / steps, fixed_loss()))
                 facts["sum"] = 0.0
                 self._publish(learner, epoch + 1)
-                write_sheet(
-                    pd.DataFrame(facts["losses"], columns=["epoch", "loss", "fixed_loss"]), self.folder / LOSSES
-                )
+                self._write_losses(facts)
             if ended or time.monotonic() > saved + SECONDS_BETWEEN_SAVES:
                 learner.save_state(self.folder / STATE, facts)
                 saved = time.monotonic()
             progress(facts["step"] / (settings.epochs * steps))
+
+    def _write_losses(self, facts: dict[str, Any]) -> pd.DataFrame:
+        losses = pd.DataFrame(facts["losses"], columns=["epoch", "loss", "fixed_loss"])
+        write_sheet(losses, self.folder / LOSSES)
+        return losses
 
     def _variations(self, progress: Progress) -> Sequence[Path | None]:
         """The held-out paintings need theirs too, to be generated from."""

@@ -19,6 +19,7 @@ WAN_5B = "Wan-AI/Wan2.2-TI2V-5B-Diffusers"
 WAN_14B = "Wan-AI/Wan2.1-I2V-14B-480P-Diffusers"
 VACE_1_3B = "Wan-AI/Wan2.1-VACE-1.3B-diffusers"
 FRAMES_A_LATENT = 4
+LIBRARIES = ("torch", "diffusers", "transformers", "accelerate", "ftfy")
 
 
 class Wan(Generator):
@@ -98,7 +99,7 @@ class Wan(Generator):
         )
 
     def check(self) -> None:
-        require_extra("generation", "Wan", ("torch", "diffusers", "transformers", "accelerate", "ftfy"))
+        require_extra("generation", "Wan", LIBRARIES)
         from generation.wan.preflight import preflight
 
         preflight(self)
